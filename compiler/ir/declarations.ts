@@ -1,0 +1,86 @@
+/** Typed declarations. They refer to each other directly, across files too. */
+import type { Connector } from "../catalog/description.js";
+import type { SourceFile, Span } from "../syntax/source.js";
+import type { Binding, Expression, Variable } from "./expressions.js";
+import type { Step, Trigger } from "./steps.js";
+import type { Place, RecordType, Type } from "./types.js";
+
+interface Declared {
+  readonly name: string;
+  /** Where its name stands. */
+  readonly place: Place;
+  /** The whole declaration. */
+  readonly span: Span;
+  readonly doc?: string;
+}
+
+export interface Parameter {
+  readonly variable: Variable;
+  readonly default?: Expression;
+  readonly doc?: string;
+}
+
+export interface Profile extends Declared {
+  readonly kind: "profile";
+  readonly type: RecordType;
+}
+
+export interface Constant extends Declared {
+  readonly kind: "const";
+  readonly type: Type;
+  readonly value: Expression;
+}
+
+export interface State extends Declared {
+  readonly kind: "state";
+  readonly type: Type;
+  readonly initial: Expression;
+}
+
+export interface Rule {
+  readonly condition: Expression;
+  readonly message: Expression;
+  readonly doc?: string;
+}
+
+/** Something pure that an expression can call. */
+export type Callable = Declared & { readonly parameters: Parameter[]; readonly result: Type } & (
+    | { kind: "fn" | "map" | "message"; body: Expression }
+    | { kind: "rules"; items: (Binding | Rule)[] }
+    /** `from` is the TypeScript file's path from the project's root, or a package's name if `isPackage`. */
+    | { kind: "extern"; from: string; isPackage: boolean }
+  );
+
+/** A connector that the user wrote in TypeScript. */
+export interface ExternConnector extends Declared {
+  readonly kind: "connector";
+  readonly description: Connector;
+  readonly from: string;
+  readonly isPackage: boolean;
+}
+
+export interface Connection extends Declared {
+  readonly kind: "connection";
+  readonly connector: Connector;
+  /** Set where the connector is the user's own. */
+  readonly extern?: ExternConnector;
+  /** One for each option of the description. */
+  readonly options: (Expression | undefined)[];
+}
+
+export interface Process extends Declared {
+  readonly kind: "process";
+  readonly parameters: Parameter[];
+  /** The type of one yielded value. */
+  readonly result?: Type;
+  readonly trigger?: Trigger;
+  readonly body: Step[];
+}
+
+export type Declaration = Profile | Constant | State | Callable | ExternConnector | Connection | Process;
+
+/** A checked file. Declarations are in source order, except that a constant follows every constant that it needs. */
+export interface Module {
+  readonly file: SourceFile;
+  readonly declarations: Declaration[];
+}

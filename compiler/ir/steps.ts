@@ -1,0 +1,90 @@
+/** The typed steps of a process. */
+import type { Operation } from "../catalog/description.js";
+import type { Span } from "../syntax/source.js";
+import type { Connection, Process, State } from "./declarations.js";
+import type { Expression, Variable } from "./expressions.js";
+import type { RecordType, Type } from "./types.js";
+
+/** A call of a connector's operation, with one argument for each parameter of its description. */
+export interface OperationCall {
+  readonly kind: "operation";
+  readonly connection: Connection;
+  readonly operation: Operation;
+  readonly arguments: (Expression | undefined)[];
+  readonly type: Type;
+  readonly span: Span;
+}
+
+/** What only a step can do: it stands alone, or as the whole source of `let` or `for`. */
+export type Effect =
+  | OperationCall
+  /** Its type is a stream of the process's result, or `nothing`. An argument is `undefined` where the default applies. */
+  | { kind: "process"; process: Process; arguments: (Expression | undefined)[]; type: Type; span: Span }
+  /** `records` is a list of `record`, and `key` a lambda. Its type is a stream of `{ kind, record }`. */
+  | {
+      kind: "changes";
+      name: Expression;
+      records: Expression;
+      key: Expression;
+      record: RecordType;
+      type: Type;
+      span: Span;
+    };
+
+/** A `catch`, or the `else` of `check`. */
+export interface Handler {
+  readonly variable?: Variable;
+  readonly body: Step[];
+}
+
+export interface Loop {
+  readonly variable: Variable;
+  /** A list or stream of the variable's type; or a document, rows, text, markup, `json` or bytes, which the variable's record type decodes. */
+  readonly source: Expression | Effect;
+  readonly parallel?: Expression;
+  readonly body: Step[];
+  /** `document` is the loop's variable as the handler sees it: optional. */
+  readonly handler?: Handler & { readonly document: Variable };
+  /** For `let xs = for ...`: the list that takes what the body and the handler yield. */
+  readonly gathers?: Variable;
+}
+
+/** An aggregate of `group`. Those that add or order skip null and absent values. Only `count` may have no value. */
+export interface Aggregate {
+  readonly variable: Variable;
+  readonly function: "count" | "sum" | "min" | "max" | "avg" | "first" | "last" | "list";
+  readonly value?: Expression;
+}
+
+export type Step = { readonly span: Span; readonly doc?: string } & (
+  | { kind: "let"; variable: Variable; value: Expression }
+  /** A variable takes the reply as it is, and a stream as a list. Where its type is `T`, `T?`, `[T]` or `json` and the reply a document or rows, it decodes. */
+  | { kind: "effect"; effect: Effect; variable?: Variable }
+  | ({ kind: "for" } & Loop)
+  | { kind: "where"; condition: Expression }
+  | { kind: "skip" }
+  | { kind: "if"; condition: Expression; consequent: Step[]; alternative: Step[] }
+  | { kind: "match"; subject: Expression; arms: { patterns: Expression[]; body: Step[] }[]; otherwise?: Step[] }
+  /** `failures` is of type `[text]`. */
+  | { kind: "check"; failures: Expression; handler?: Handler }
+  | { kind: "try"; retries?: Expression; wait?: Expression; body: Step[]; handler?: Handler }
+  | { kind: "notify"; level: "info" | "warn" | "error"; message: Expression }
+  | { kind: "fail"; message: Expression }
+  | { kind: "abort"; message: Expression }
+  /** `body` is a document. */
+  | { kind: "respond"; status: Expression; body?: Expression }
+  | { kind: "yield"; value: Expression }
+  | { kind: "transaction"; connection: Connection; body: Step[] }
+  | { kind: "set"; state: State; value: Expression }
+  | { kind: "sort"; keys: { value: Expression; descending: boolean }[] }
+  | { kind: "distinct"; keys: Expression[] }
+  /** `count` uses no name from inside the loop. */
+  | { kind: "limit"; count: Expression }
+  | { kind: "group"; keys: { variable: Variable; value: Expression }[]; aggregates: Aggregate[] }
+);
+
+/** What starts a process under `serve`. Its arguments use constants only. A typed event is decoded by the body's first step. */
+export type Trigger = { readonly span: Span; readonly doc?: string } & (
+  | { kind: "schedule"; cron: Expression; zone?: Expression }
+  | { kind: "listener"; variable: Variable; call: OperationCall }
+);

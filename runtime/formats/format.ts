@@ -1,0 +1,45 @@
+/** What a format provides: one cursor that finds records in bytes, and one writer that makes bytes of them. */
+import type { Layout } from "./layout.js";
+import type { Row } from "./row.js";
+import type { Writer } from "./writer.js";
+
+/** Where a record came from. It stays valid after its cursor has moved on, and is cheap to take. */
+export interface Origin {
+  readonly file?: string;
+  readonly line?: number;
+  /** The record as it was read. */
+  raw(): string | undefined;
+}
+
+/** Finds the records of one document. Chunks may be split anywhere, and the cursor keeps no chunk's memory past the next `feed`. */
+export interface Cursor {
+  /** Adds bytes. Called only after `next` has given false. */
+  feed(chunk: Uint8Array): void;
+  /** Says that no more bytes will come. */
+  end(): void;
+  /** Moves to the next whole record; false if the bytes so far hold none. Throws a `malformed` failure after the last good record. */
+  next(): boolean;
+  /** The current record, valid until `next`. Throws a `data` failure if its shape is wrong, as a ragged row's is. */
+  row(): Row;
+  origin(file: string | undefined): Origin;
+}
+
+/** The bytes around a document's records, in its encoding. */
+export interface Frame {
+  readonly head: Uint8Array;
+  /** Every record starts with this many bytes of separator, which the document's first record drops. */
+  readonly separator: number;
+  /** What follows the records, given their number and the number of lines that they took. */
+  tail(records: number, lines: number): Uint8Array;
+}
+
+/** A format with its options, for one layout. */
+export interface Format {
+  readonly contentType: string;
+  /** `decoded` says that the bytes were text already, so they are UTF-8 whatever encoding is declared. */
+  cursor(layout: Layout, decoded: boolean): Cursor;
+  /** `many` is for a list of records, not a single one. `decoded` asks for UTF-8, because the result will be text. */
+  writer(layout: Layout, many: boolean, decoded: boolean): Writer;
+  /** Throws a failure if the format cannot hold a list, as XML with no wrapper element cannot. */
+  frame(layout: Layout, many: boolean, decoded: boolean): Frame;
+}

@@ -1,0 +1,69 @@
+/** The names under which a record's fields stand in data. Cursors and writers compile a layout once. */
+
+/** A field. Generated code refers to it by its position in the layout. */
+export interface FieldLayout {
+  /** Its name in the program. */
+  readonly key: string;
+  /** Its name in the data, where that differs. In XML and JSON, a path. */
+  readonly name?: string;
+  /** It may be missing: it is optional, or has a default. */
+  readonly optional?: boolean;
+  /** How many lists deep its values lie: 1 for `[T]`, 2 for `[[T]]`. */
+  readonly list?: number;
+  /** The record that it, or each of its items, holds. A function, because records may be recursive. */
+  readonly record?: () => Layout;
+  /** It holds any JSON value. */
+  readonly json?: boolean;
+  readonly attribute?: boolean;
+  readonly text?: boolean;
+  readonly namespace?: string;
+  readonly width?: number;
+  readonly align?: "left" | "right";
+  readonly pad?: string;
+  /** The number of places of a decimal whose point is not in the data. */
+  readonly implied?: number;
+  /** The values by which a line of this kind is known. */
+  readonly tag?: readonly string[];
+}
+
+/** A record's name and fields. */
+export interface Layout {
+  readonly name: string;
+  readonly fields: readonly FieldLayout[];
+}
+
+/** A field's name in the data. */
+export const dataName = (field: FieldLayout): string => field.name ?? field.key;
+
+interface CommonOptions {
+  readonly encoding?: string;
+}
+
+export interface CsvOptions extends CommonOptions {
+  readonly delimiter?: string;
+  readonly header?: boolean;
+  readonly quote?: string;
+  readonly newline?: string;
+  readonly trim?: boolean;
+  readonly decimalMark?: string;
+  readonly formulas?: "guard" | "keep";
+}
+
+export interface FixedOptions extends CommonOptions {
+  readonly newline?: string;
+  readonly block?: number;
+  readonly filler?: string;
+}
+
+export type JsonLinesOptions = CommonOptions;
+
+export interface JsonOptions extends CommonOptions {
+  readonly path?: string;
+  readonly indent?: number;
+}
+
+export interface XmlOptions extends CommonOptions {
+  readonly path?: string;
+  readonly namespace?: string;
+  readonly indent?: number;
+}
