@@ -1,0 +1,36 @@
+/** Turns the plain values that a stand-in gives into the replies that generated code expects. */
+import { DocumentRows } from "../documents/document-rows.js";
+import { Document, type DocumentInput } from "../documents/document.js";
+import { ListSource, type Records } from "../documents/source.js";
+import { plainFormat } from "../formats/formats.js";
+import { jsonText } from "../values/json.js";
+
+/** A reply that is a `Document`, `Records` or a `Source`. */
+export type ReplyKind = "document" | "rows" | "stream";
+
+function asDocument(reply: unknown): Document {
+  const isContent =
+    typeof reply === "string" ||
+    reply instanceof Uint8Array ||
+    reply instanceof Document ||
+    Symbol.asyncIterator in Object(reply);
+  return isContent
+    ? Document.from(reply as DocumentInput)
+    : Document.from(jsonText(reply), { contentType: "application/json" });
+}
+
+/** A stand-in's reply in the form of the real one. Rows are given as JSON, or as objects keyed by column. */
+export function asReply(reply: unknown, kind: ReplyKind | undefined): unknown {
+  switch (kind) {
+    case "document":
+      return asDocument(reply ?? "");
+    case "rows":
+      return {
+        rows: (profile) => new DocumentRows([asDocument(reply ?? [])].values(), profile, plainFormat),
+      } satisfies Records;
+    case "stream":
+      return new ListSource((reply ?? []) as unknown[]);
+    default:
+      return reply;
+  }
+}

@@ -1,0 +1,94 @@
+import { limits } from "../limits.js";
+import { type Extent, readExtent, releaseExtent, storeExtent } from "./scratch.js";
+
+const SEGMENT_BYTES = 64 * 1024;
+
+type Segment = Uint8Array | Extent;
+
+/** What all spools hold in whole segments. They share a quarter of the memory budget. */
+let inMemory = 0;
+
+function release(segments: Segment[]): void {
+  for (const segment of segments.splice(0)) {
+    if (segment instanceof Uint8Array) inMemory -= segment.length;
+    else releaseExtent(segment);
+  }
+}
+
+// A spool that backs a document lives as long as an app keeps that document.
+const abandoned = new FinalizationRegistry(release);
+
+/** Bytes in order, in memory while they are few and on disk after that. */
+export class Spool {
+  size = 0;
+  private readonly segments: Segment[] = [];
+  private watched = false;
+  /** Small pieces that will make up the next segment. */
+  private pieces: Uint8Array[] = [];
+  private pieceBytes = 0;
+
+  /** Adds bytes, which the caller must not change afterwards. */
+  append(bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
+    this.size += bytes.length;
+    this.pieces.push(bytes);
+    this.pieceBytes += bytes.length;
+    if (this.pieceBytes >= SEGMENT_BYTES) this.seal();
+  }
+
+  /** Moves all of another spool's bytes to the end of this one. */
+  adopt(other: Spool): void {
+    if (other.segments.length > 0) {
+      this.seal();
+      for (const segment of other.segments.splice(0)) this.add(segment);
+      this.size += other.size - other.pieceBytes;
+    }
+    for (const piece of other.pieces) this.append(piece);
+    other.clear();
+  }
+
+  /** The bytes, which stay in the spool. Nothing may be added while this is read. */
+  *chunks(): Generator<Uint8Array> {
+    for (const segment of this.segments) yield segment instanceof Uint8Array ? segment : readExtent(segment);
+    if (this.pieceBytes > 0) yield this.joinPieces();
+  }
+
+  /** Removes the first chunk and gives it, if there is one. */
+  shift(): Uint8Array | undefined {
+    const first = this.chunks().next().value as Uint8Array | undefined;
+    if (this.segments.length > 0) release(this.segments.splice(0, 1));
+    else this.dropPieces();
+    this.size -= first?.length ?? 0;
+    return first;
+  }
+
+  clear(): void {
+    if (this.segments.length > 0) release(this.segments);
+    this.dropPieces();
+    this.size = 0;
+  }
+
+  private joinPieces(): Uint8Array {
+    return this.pieces.length === 1 ? this.pieces[0] : Buffer.concat(this.pieces, this.pieceBytes);
+  }
+
+  private dropPieces(): void {
+    this.pieces = [];
+    this.pieceBytes = 0;
+  }
+
+  private seal(): void {
+    if (this.pieceBytes === 0) return;
+    const bytes = this.joinPieces();
+    const fits = inMemory + bytes.length <= limits.memoryBytes / 4;
+    this.add(fits ? bytes : storeExtent(bytes));
+    if (fits) inMemory += bytes.length;
+    this.dropPieces();
+  }
+
+  private add(segment: Segment): void {
+    if (!this.watched) abandoned.register(this, this.segments);
+    this.watched = true;
+    this.segments.push(segment);
+  }
+}

@@ -1,0 +1,156 @@
+import { atMostOneOf, locate, oneOf, valuesOf } from "../documents/collect.js";
+import { Document, type DocumentInput, slices, utf8 } from "../documents/document.js";
+import { MappedSource, type Records, type Source } from "../documents/source.js";
+import { asFailure, type Site } from "../failure.js";
+import type { Cursor, Format } from "./format.js";
+import { plainFormat } from "./formats.js";
+import type { FieldLayout, Layout } from "./layout.js";
+import type { Row } from "./row.js";
+import type { FieldWriter, Writer } from "./writer.js";
+
+/** What generated code says about a record type. */
+export interface ProfileDefinition<T> {
+  readonly name: string;
+  readonly format?: Format;
+  /** A bare name is a required field that has the same name in the data. */
+  readonly fields: readonly (string | FieldLayout)[];
+  readonly read: (row: Row) => T;
+  readonly write: (out: FieldWriter, value: T) => void;
+  /** Throws if a field breaks one of its constraints. */
+  readonly check?: (value: T) => void;
+}
+
+/** A record together with its profile, for a connector that needs the fields. */
+export interface Typed<T = unknown> {
+  readonly profile: Profile<T>;
+  readonly value: T;
+}
+
+/** Reads and writes one record type. */
+export class Profile<T> implements Layout {
+  readonly name: string;
+  readonly format: Format | undefined;
+  readonly fields: readonly FieldLayout[];
+  // Declared as methods' types are, so that a `Profile<T>` also serves as a `Profile<unknown>`.
+  readonly fromRow: (row: Row) => T;
+  readonly write: { write(out: FieldWriter, value: T): void }["write"];
+  private readonly constraints: { check?(value: T): void };
+
+  constructor({ name, format, fields, read, write, check }: ProfileDefinition<T>) {
+    this.name = name;
+    this.format = format;
+    this.fields = fields.map((field) => (typeof field === "string" ? { key: field } : field));
+    this.fromRow = check === undefined ? read : (row) => this.check(read(row));
+    this.write = write;
+    this.constraints = { check };
+  }
+
+  /** The record, if it keeps its constraints. */
+  check(value: T, site?: Site): T {
+    try {
+      this.constraints.check?.(value);
+      return value;
+    } catch (thrown) {
+      throw asFailure(thrown, site);
+    }
+  }
+
+  /** Every record of a document. The first bad one throws a `Failure`. */
+  parse(input: string | Uint8Array, site?: Site): T[] {
+    const decoded = typeof input === "string";
+    const cursor = (this.format ?? plainFormat).cursor(this, decoded);
+    const records: T[] = [];
+    try {
+      for (const chunk of slices(decoded ? utf8(input) : input)) {
+        cursor.feed(chunk);
+        this.take(cursor, records, site);
+      }
+      cursor.end();
+      this.take(cursor, records, site);
+    } catch (thrown) {
+      throw asFailure(thrown, site);
+    }
+    return records;
+  }
+
+  /** The only record of a document. */
+  parseOne(input: string | Uint8Array, site?: Site): T {
+    return oneOf(this.parse(input, site), site);
+  }
+
+  /** The only record of a document, or `undefined` if it has none. */
+  parseOptional(input: string | Uint8Array, site?: Site): T | undefined {
+    return atMostOneOf(this.parse(input, site), site);
+  }
+
+  /** The records of a stream, as they arrive. The first bad one throws a `Failure`. */
+  read(input: DocumentInput): AsyncGenerator<T> {
+    return valuesOf(this.records(Document.from(input, { once: true })));
+  }
+
+  /** The records of a document or a reply, for a loop. */
+  records(from: Records): Source<T> {
+    return new MappedSource(from.rows(this), this.fromRow);
+  }
+
+  /** The document of one record, or of a list of them, as text. */
+  stringify(records: T | readonly T[], site?: Site): string {
+    return this.encode(records, true, site).toString();
+  }
+
+  /** The document of one record, or of a list of them, in the profile's encoding. */
+  toBytes(records: T | readonly T[], site?: Site): Uint8Array {
+    return this.encode(records, false, site);
+  }
+
+  /** The same bytes, for a connector. */
+  toDocument(records: T | readonly T[], site?: Site): Document {
+    return new Document(this.toBytes(records, site), { contentType: (this.format ?? plainFormat).contentType });
+  }
+
+  /** A record with this profile beside it. */
+  of(value: T): Typed<T> {
+    return { profile: this, value };
+  }
+
+  /** Writes one whole record. */
+  writeRecord(writer: Writer, value: T): void {
+    writer.begin();
+    this.write(writer, value);
+    writer.end();
+  }
+
+  private take(cursor: Cursor, records: T[], site: Site | undefined): void {
+    while (cursor.next()) {
+      try {
+        records.push(this.fromRow(cursor.row()));
+      } catch (thrown) {
+        // In a flow the text is a value of some document, whose own place is the one to report.
+        throw site === undefined ? locate(asFailure(thrown), cursor.origin(undefined)) : thrown;
+      }
+    }
+  }
+
+  private encode(records: T | readonly T[], decoded: boolean, site: Site | undefined): Buffer {
+    const many = Array.isArray(records);
+    const list = (many ? records : [records]) as readonly T[];
+    const format = this.format ?? plainFormat;
+    try {
+      const frame = format.frame(this, many, decoded);
+      const writer = format.writer(this, many, decoded);
+      for (const record of list) this.writeRecord(writer, record);
+      return Buffer.concat([
+        frame.head,
+        writer.take().subarray(frame.separator),
+        frame.tail(list.length, writer.lines),
+      ]);
+    } catch (thrown) {
+      throw asFailure(thrown, site);
+    }
+  }
+}
+
+/** Describes a record type. */
+export function defineProfile<T>(definition: ProfileDefinition<T>): Profile<T> {
+  return new Profile(definition);
+}

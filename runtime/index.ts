@@ -1,0 +1,21 @@
+/** What generated code imports. Each connector has an entry of its own, so that a program loads only those that it uses. */
+export { type Connection, statement, type Statement } from "./connectors/connector.js";
+export type { StandIns } from "./connectors/pool.js";
+export { CONTRACT, requireContract } from "./contract.js";
+export * from "./documents/builtins.js";
+export { all, atMostOne, one } from "./documents/collect.js";
+export { Document, type DocumentInput, loadDocuments } from "./documents/document.js";
+export type { Records, Source } from "./documents/source.js";
+export { Failure, type FailureKind, type Site, sites } from "./failure.js";
+export { choices } from "./formats/choices.js";
+export { csv, json, jsonl, xml } from "./formats/formats.js";
+export { defineProfile, Profile, type Typed } from "./formats/profile.js";
+export type { Row } from "./formats/row.js";
+export { limits } from "./limits.js";
+export type { CaughtError } from "./process/endings.js";
+export type { RunOptions } from "./process/execution.js";
+export type { Logger } from "./process/logger.js";
+export { defineProcess, Process } from "./process/process.js";
+export type { Run } from "./process/run.js";
+export { Distinct, greater, Groups, lesser, Limit, Sorter } from "./process/stages.js";
+export * from "./values/index.js";

@@ -1,0 +1,34 @@
+/** The ways in which a run ends early, and the view of a failure that `catch` gives. */
+import { Failure, type FailureKind } from "../failure.js";
+
+/** Fails the run at once, past every `catch`. */
+export class Abort extends Failure {}
+
+/** Thrown to end a run in success from any depth, as `respond` does. What was held back on the way stands. */
+export class Finish extends Error {}
+
+/** The failure of a run whose signal has fired, or whose reader has left. */
+export function cancelled(reason?: unknown): Abort {
+  return Object.assign(new Abort("unavailable", "the run was cancelled"), { name: "AbortError", cause: reason });
+}
+
+/** A failure as a `catch` block sees it. */
+export interface CaughtError {
+  message: string;
+  kind: FailureKind;
+  line?: number | null;
+  field?: string | null;
+  raw?: string | null;
+  status?: number | null;
+}
+
+/** What `catch` names. */
+export function caught({ message, kind, line, field, raw, status }: Failure): CaughtError {
+  return { message, kind, line, field, raw, status };
+}
+
+/** Inside a loop, a malformed document is the bad data of the document in hand. */
+export function contained(failure: Failure): Failure {
+  if (failure.malformed) failure.kind = "data";
+  return failure;
+}

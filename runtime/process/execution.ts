@@ -1,0 +1,179 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { ConnectionPool, type Environment, type StandIns } from "../connectors/pool.js";
+import type { Document } from "../documents/document.js";
+import { type Failure, messageOf, type Site } from "../failure.js";
+import { Instant } from "../values/instant.js";
+import type { Batch } from "./batch.js";
+import { cancelled } from "./endings.js";
+import { type Logger, standardError } from "./logger.js";
+
+/** The time and chance that a run sees. Tests bring their own. */
+export interface Clock {
+  now(): Instant;
+  sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;
+  uuid(): string;
+}
+
+const realClock: Clock = {
+  now: () => Instant.fromEpochMilliseconds(Date.now()),
+  sleep: (milliseconds, signal) => setTimeout(Math.min(milliseconds, 2 ** 31 - 1), undefined, { signal }),
+  uuid: randomUUID,
+};
+
+/** Follows a run from outside. */
+export interface Observer {
+  /** A document has failed; `handled` if a `catch` took it. */
+  failed?(failure: Failure, handled: boolean): void;
+  /** Documents have moved; called between chunks. */
+  progressed?(execution: Execution): void;
+  /** A value has passed a step, in code compiled for tracing. */
+  traced?(site: Site, value: unknown): void;
+}
+
+/** What a caller may set for one run. */
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+  /** Used in place of `process.env`. */
+  readonly env?: Environment;
+  readonly logger?: Logger;
+  readonly connections?: StandIns;
+  readonly clock?: Clock;
+  readonly observer?: Observer;
+  readonly id?: string;
+  /** Open connections that outlive the run. It then stands in for `env` and `connections`. */
+  readonly pool?: ConnectionPool;
+  /** Collects this run's one write together with those of other runs. */
+  readonly batch?: Batch;
+}
+
+/** How many documents have passed a step, and how many have failed there. */
+export interface Tally {
+  done: number;
+  failed: number;
+}
+
+/** The order in which a successful run makes its work final. A crash in between repeats work and never loses it. */
+const PHASES = ["publish", "move", "state", "acknowledge"] as const;
+
+export type Phase = (typeof PHASES)[number];
+
+/** Further failures are counted but not logged, so that a bad file does not flood the log. */
+const LOGGED_FAILURES = 20;
+
+/** The longest that a loop keeps timers, signals and other runs waiting. */
+const TURN_MILLISECONDS = 20;
+
+/** What all the steps of one run share. */
+export class Execution {
+  readonly id: string;
+  readonly startedAt: Instant;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly pool: ConnectionPool;
+  readonly signal: AbortSignal | undefined;
+  readonly observer: Observer | undefined;
+  readonly tallies = new Map<Site, Tally>();
+  /** Documents that failed with no `catch` to take them. */
+  failed = 0;
+  /** What `respond` gave. */
+  response: { status: number; body?: Document } | undefined;
+  private readonly commits: { phase: Phase; action: () => Promise<void> }[] = [];
+  private readonly cleanups: ((succeeded: boolean) => Promise<void> | void)[] = [];
+  private locals: Map<object, unknown> | undefined;
+  private reported: WeakSet<Failure> | undefined;
+  private lastTurn = performance.now();
+
+  /** `defers` says that the process can reach a `combine`, so its moves and deletes wait for the commit. */
+  constructor(
+    options: RunOptions,
+    readonly defers: boolean,
+  ) {
+    this.clock = options.clock ?? realClock;
+    this.id = options.id ?? this.clock.uuid();
+    this.startedAt = this.clock.now();
+    this.logger = options.logger ?? standardError;
+    this.signal = options.signal;
+    this.observer = options.observer;
+    this.pool = options.pool ?? new ConnectionPool(options);
+    if (options.pool === undefined) this.onEnd(() => this.pool.close());
+  }
+
+  /** The number of documents through the busiest step. */
+  get done(): number {
+    return Math.max(0, ...Array.from(this.tallies.values(), (tally) => tally.done));
+  }
+
+  tally(site: Site): Tally {
+    let tally = this.tallies.get(site);
+    if (tally === undefined) this.tallies.set(site, (tally = { done: 0, failed: 0 }));
+    return tally;
+  }
+
+  /** What a connector or a store keeps for this run, made on first use. */
+  local<T>(key: object, create: () => T): T {
+    this.locals ??= new Map();
+    if (!this.locals.has(key)) this.locals.set(key, create());
+    return this.locals.get(key) as T;
+  }
+
+  /** Does something if the run succeeds. Within a phase, actions keep their order. */
+  onCommit(phase: Phase, action: () => Promise<void>): void {
+    this.commits.push({ phase, action });
+  }
+
+  /** Does something when the run is over, however it went. The last one added goes first. */
+  onEnd(cleanup: (succeeded: boolean) => Promise<void> | void): void {
+    this.cleanups.push(cleanup);
+  }
+
+  /** Logs a failed document, once however many loops it passes through. */
+  report(failure: Failure): void {
+    if (this.hasReported(failure)) return;
+    this.markReported(failure);
+    this.failed++;
+    this.observer?.failed?.(failure, false);
+    if (this.failed <= LOGGED_FAILURES) this.logger.error(failure.describe());
+    else if (this.failed === LOGGED_FAILURES + 1)
+      this.logger.error("more documents have failed; they are counted but not shown");
+  }
+
+  hasReported(failure: Failure): boolean {
+    return this.reported?.has(failure) ?? false;
+  }
+
+  markReported(failure: Failure): void {
+    (this.reported ??= new WeakSet()).add(failure);
+  }
+
+  throwIfCancelled(): void {
+    if (this.signal?.aborted) throw cancelled(this.signal.reason);
+  }
+
+  /** Lets the rest of the program run, if it has waited long enough. */
+  async breathe(): Promise<void> {
+    if (performance.now() - this.lastTurn > TURN_MILLISECONDS) {
+      this.observer?.progressed?.(this);
+      await setImmediate();
+      this.lastTurn = performance.now();
+    }
+    this.throwIfCancelled();
+  }
+
+  async commit(): Promise<void> {
+    if (this.commits.length === 0) return;
+    for (const phase of PHASES) {
+      for (const commit of this.commits) if (commit.phase === phase) await commit.action();
+    }
+  }
+
+  async end(succeeded: boolean): Promise<void> {
+    for (let cleanup = this.cleanups.pop(); cleanup !== undefined; cleanup = this.cleanups.pop()) {
+      try {
+        await cleanup(succeeded);
+      } catch (thrown) {
+        this.logger.warn(`could not clean up after the run: ${this.pool.redact(messageOf(thrown))}`);
+      }
+    }
+  }
+}

@@ -1,0 +1,141 @@
+/** Loops with several documents in the body at once. Each is settled in source order, so yields and failures keep theirs. */
+import type { Origin } from "../formats/format.js";
+import { Batch } from "./batch.js";
+import { Hold } from "./hold.js";
+import type { Loop } from "./loop.js";
+import type { Run } from "./run.js";
+
+/** A document that is in the body, or that waits to be settled. */
+interface Ticket<T> {
+  value: T | undefined;
+  readonly origin: Origin | undefined;
+  readonly hold: Hold | undefined;
+  /** Never rejects. Unset once the body has ended. */
+  running: Promise<void> | undefined;
+  failure: { thrown: unknown } | undefined;
+}
+
+function start<T, Out>(loop: Loop<T, Out>, run: Run<Out>): Ticket<T> {
+  const hold = loop.options.holds ? new Hold(run.hold) : undefined;
+  const ticket: Ticket<T> = {
+    value: undefined,
+    origin: loop.source.origin(),
+    hold,
+    running: undefined,
+    failure: undefined,
+  };
+  try {
+    ticket.value = loop.source.value();
+    ticket.running = loop.body(ticket.value, hold === undefined ? run : run.derive({ hold }))?.then(
+      () => void (ticket.running = undefined),
+      (thrown) => void Object.assign(ticket, { running: undefined, failure: { thrown } }),
+    );
+  } catch (thrown) {
+    ticket.failure = { thrown };
+  }
+  return ticket;
+}
+
+function settle<T, Out>(loop: Loop<T, Out>, { value, origin, hold, failure }: Ticket<T>): Promise<void> | undefined {
+  return failure === undefined ? void loop.succeed(value as T, hold) : loop.fail(failure.thrown, value, origin, hold);
+}
+
+async function settleAll<T, Out>(loop: Loop<T, Out>, tickets: Ticket<T>[]): Promise<void> {
+  for (const ticket of tickets) {
+    if (ticket.running !== undefined) await ticket.running;
+    const handling = settle(loop, ticket);
+    if (handling !== undefined) await handling;
+  }
+  await loop.run.settle();
+}
+
+/** How many finished documents may wait behind a slow one, for each that may run. */
+const WAITING_PER_SLOT = 16;
+
+/** Runs `for(parallel: n)`. */
+export async function inParallel<T, Out>(loop: Loop<T, Out>, width: number): Promise<void> {
+  const queue: Ticket<T>[] = [];
+  let running = 0;
+  let wake: (() => void) | undefined;
+  const ended = (): void => {
+    running--;
+    wake?.();
+  };
+  let stopped = false;
+  try {
+    while (!loop.limited && (await loop.source.fill())) {
+      while (!loop.limited && loop.source.next()) {
+        const ticket = start(loop, loop.inner);
+        queue.push(ticket);
+        if (ticket.running !== undefined) running++;
+        void ticket.running?.then(ended);
+        for (;;) {
+          const unfinished = queue.findIndex((waiting) => waiting.running !== undefined);
+          stopped = true;
+          if (unfinished !== 0) await settleAll(loop, queue.splice(0, unfinished < 0 ? queue.length : unfinished));
+          stopped = false;
+          if (running < width && queue.length < width * WAITING_PER_SLOT) break;
+          if (queue[0]?.running !== undefined || queue.length === 0)
+            await new Promise<void>((resolve) => (wake = resolve));
+        }
+      }
+    }
+  } finally {
+    // If the source broke, the documents before the break still count. If a document ended the loop, the others only finish.
+    try {
+      if (!stopped) await settleAll(loop, queue);
+    } finally {
+      for (const ticket of queue) await ticket.running;
+    }
+  }
+}
+
+/** A batch is sent when it is full, when this many chunks or documents lie behind it, or when the source keeps it waiting. */
+const BATCH_CHUNKS = 128;
+const BATCH_DOCUMENTS = 50_000;
+const PATIENCE_MILLISECONDS = 100;
+
+/** Runs a loop whose only connector step is a write. The next batch is read while one is on its way, and sent after it. */
+export async function inBatches<T, Out>(loop: Loop<T, Out>): Promise<void> {
+  const batch = new Batch();
+  const run = loop.inner.derive({ batch });
+  let tickets: Ticket<T>[] = [];
+  let chunks = 0;
+  let underway: Promise<void> = Promise.resolve();
+
+  async function dispatch(): Promise<void> {
+    await underway;
+    const sent = tickets;
+    tickets = [];
+    chunks = 0;
+    underway = batch.flush().then(() => settleAll(loop, sent));
+    // Its failure is met by the next dispatch.
+    underway.catch(() => undefined);
+  }
+
+  async function fill(): Promise<boolean> {
+    const filling = loop.source.fill();
+    if (tickets.length === 0) return filling;
+    let timer: NodeJS.Timeout | undefined;
+    const impatient = new Promise<"slow">((resolve) => (timer = setTimeout(resolve, PATIENCE_MILLISECONDS, "slow")));
+    if ((await Promise.race([filling, impatient]).finally(() => clearTimeout(timer))) === "slow") await dispatch();
+    return filling;
+  }
+
+  try {
+    while (!loop.limited && (await fill())) {
+      while (!loop.limited && loop.source.next()) {
+        tickets.push(start(loop, run));
+        if (batch.full || tickets.length >= BATCH_DOCUMENTS) await dispatch();
+      }
+      if (++chunks >= BATCH_CHUNKS) await dispatch();
+      await loop.run.execution.breathe();
+    }
+  } finally {
+    // The documents before a break in the source are written, as they would be one at a time.
+    await underway;
+    loop.run.execution.throwIfCancelled();
+    await dispatch();
+    await underway;
+  }
+}

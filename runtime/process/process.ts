@@ -1,0 +1,174 @@
+import type { Listener } from "../connectors/listener.js";
+import { valuesOf } from "../documents/collect.js";
+import { Document, type DocumentInput } from "../documents/document.js";
+import type { Source } from "../documents/source.js";
+import { asFailure, badData, type Failure, type Site } from "../failure.js";
+import type { Profile } from "../formats/profile.js";
+import { Finish } from "./endings.js";
+import { Execution, type RunOptions } from "./execution.js";
+import { collecting, discarding, type Outlet, relay } from "./outlet.js";
+import { Run } from "./run.js";
+import { ListSink } from "./sinks.js";
+
+/** Something that a process needs before its first step: a connection's settings, or stored state. */
+export interface Dependency {
+  prepare(execution: Execution): Promise<void> | void;
+}
+
+/** A time at which `serve` starts a process. */
+export interface Schedule {
+  readonly kind: "schedule";
+  readonly cron: string;
+  readonly zone?: string;
+}
+
+/** A parameter that takes a document. */
+export interface DocumentParameter {
+  readonly name: string;
+  readonly optional?: boolean;
+  /** The process reads it at most once, so a stream need not be kept. */
+  readonly once?: boolean;
+}
+
+/** What generated code says about a process. */
+export interface ProcessDefinition<Out> {
+  readonly name: string;
+  readonly site: Site;
+  /** Reads and writes the parameters that are not documents, for callers outside TypeScript. */
+  readonly parameters?: Profile<unknown>;
+  readonly documents?: readonly DocumentParameter[];
+  /** How the result is written out: by its profile, as lines of text, as JSON Lines, or as the bytes of each document. */
+  readonly result?: Profile<Out> | "text" | "json" | "document";
+  /** What it and the processes that it calls need. */
+  readonly uses?: readonly Dependency[];
+  /** It can reach a `combine`. */
+  readonly defers?: boolean;
+  readonly on?: Schedule | Listener<unknown>;
+  /** The parameter that takes its listener's event. */
+  readonly event?: string;
+  /** Its only connector step is a write that many runs can share. */
+  readonly batch?: boolean;
+}
+
+/** A process's parameters as an app gives them. */
+export type Inputs<Parameters> = {
+  [Name in keyof Parameters]: Document extends Parameters[Name]
+    ? NonNullable<Parameters[Name]> extends Document
+      ? Parameters[Name] | DocumentInput
+      : Parameters[Name]
+    : Parameters[Name];
+};
+
+type Arguments<Parameters> = object extends Parameters
+  ? [parameters?: Inputs<Parameters>, options?: RunOptions]
+  : [parameters: Inputs<Parameters>, options?: RunOptions];
+
+/** How a run went. */
+export interface RunReport {
+  readonly execution: Execution;
+  readonly failure?: Failure;
+}
+
+/** A compiled process. */
+export class Process<Parameters = object, Out = never> {
+  private readonly steps: { body(run: Run<Out>, parameters: Parameters): Promise<void> | void };
+
+  constructor(
+    readonly definition: ProcessDefinition<Out>,
+    body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
+  ) {
+    this.steps = { body };
+  }
+
+  /** Runs it and gives its result. Rejects with a `Failure` if the run fails. */
+  async run(...[parameters, options]: Arguments<Parameters>): Promise<Out[]> {
+    const sink = new ListSink<Out>();
+    await this.complete(parameters, collecting(sink), options);
+    return sink.items;
+  }
+
+  /** Runs it as fast as its result is read. Leaving the loop early cancels the run. */
+  stream(...[parameters, options]: Arguments<Parameters>): AsyncGenerator<Out> {
+    return valuesOf(relay((outlet) => this.complete(parameters, outlet, options)));
+  }
+
+  /** Runs it to its end and commits it. Never rejects: the report has the failure. */
+  async execute(parameters: object, outlet: Outlet<Out>, options: RunOptions = {}): Promise<RunReport> {
+    const { definition } = this;
+    const execution = new Execution(options, definition.defers ?? false);
+    let failure: Failure | undefined;
+    try {
+      execution.throwIfCancelled();
+      for (const dependency of definition.uses ?? []) {
+        const preparing = dependency.prepare(execution);
+        if (preparing !== undefined) await preparing;
+      }
+      try {
+        await this.steps.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters));
+      } catch (thrown) {
+        if (!(thrown instanceof Finish)) throw thrown;
+      }
+      execution.throwIfCancelled();
+      await outlet.finish();
+      await execution.commit();
+    } catch (thrown) {
+      failure = execution.pool.failure(thrown, definition.site);
+    }
+    await execution.end(failure === undefined);
+    return { execution, failure };
+  }
+
+  /** Runs it as a step of another process, dropping its result. */
+  async call(run: Run<unknown>, parameters: Parameters): Promise<void> {
+    await this.within(run, discarding(), parameters, run.outlet);
+  }
+
+  /** Runs it as the source of a step of another process. */
+  source(run: Run<unknown>, parameters: Parameters): Source<Out> {
+    return relay((outlet) => this.within(run, outlet, parameters, outlet));
+  }
+
+  private async within(
+    run: Run<unknown>,
+    result: Outlet<Out>,
+    parameters: Parameters,
+    pace: Outlet<unknown>,
+  ): Promise<void> {
+    // A process that calls itself must not use up the stack, or keep its signal from being heard.
+    await run.execution.breathe();
+    await this.steps.body(run.yieldingTo(result.sink, pace), parameters);
+  }
+
+  private async complete(
+    parameters: object | undefined,
+    outlet: Outlet<Out>,
+    options: RunOptions | undefined,
+  ): Promise<void> {
+    const { failure } = await this.execute(parameters ?? {}, outlet, options);
+    if (failure !== undefined) throw asFailure(failure);
+  }
+
+  private receive(given: object): Parameters {
+    const { documents, parameters: profile } = this.definition;
+    const parameters: Record<string, unknown> = { ...given };
+    const expected = [
+      ...(documents ?? []),
+      ...(profile?.fields ?? []).map(({ key, optional }) => ({ name: key, optional })),
+    ];
+    for (const { name, optional } of expected) {
+      if (!optional && parameters[name] === undefined) throw badData(`the parameter ${name} is missing`);
+    }
+    for (const { name, once } of documents ?? []) {
+      if (parameters[name] != null) parameters[name] = Document.from(parameters[name] as DocumentInput, { name, once });
+    }
+    return parameters as Parameters;
+  }
+}
+
+/** Describes a process. */
+export function defineProcess<Parameters = object, Out = never>(
+  definition: ProcessDefinition<Out>,
+  body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
+): Process<Parameters, Out> {
+  return new Process(definition, body);
+}

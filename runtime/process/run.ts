@@ -1,0 +1,206 @@
+import type { Connection, Session } from "../connectors/connector.js";
+import type { Document } from "../documents/document.js";
+import { ListSource, type Source } from "../documents/source.js";
+import { asFailure, badData, Failure, type Site } from "../failure.js";
+import type { Origin } from "../formats/format.js";
+import { plainFormat } from "../formats/formats.js";
+import type { Profile } from "../formats/profile.js";
+import type { Instant } from "../values/instant.js";
+import { attempt, attemptNow, type AttemptOptions, type Block, type Outcome } from "./attempt.js";
+import type { Batch } from "./batch.js";
+import { Abort, type CaughtError, Finish } from "./endings.js";
+import type { Execution } from "./execution.js";
+import { Hold, type Target } from "./hold.js";
+import { Loop, type LoopBody, type LoopOptions } from "./loop.js";
+import type { Outlet } from "./outlet.js";
+import { inBatches, inParallel } from "./overlapping.js";
+import { DocumentSink, ListSink, type Sink } from "./sinks.js";
+import { transaction } from "./transaction.js";
+
+/** What the enclosing steps have set up. */
+export interface Surroundings {
+  readonly hold?: Hold;
+  /** The source of the innermost loop. */
+  readonly source?: Source<unknown>;
+  readonly batch?: Batch;
+  /** The sessions of the open transactions. */
+  readonly transactions?: ReadonlyMap<Connection, Session>;
+}
+
+/** A run as one block of steps sees it. `Out` is what the block yields. */
+export class Run<Out = never> implements Surroundings {
+  readonly hold: Hold | undefined;
+  readonly source: Source<unknown> | undefined;
+  readonly batch: Batch | undefined;
+  readonly transactions: ReadonlyMap<Connection, Session> | undefined;
+
+  constructor(
+    readonly execution: Execution,
+    readonly outlet: Outlet<unknown>,
+    private readonly output: Target<Out>,
+    outer: Surroundings,
+    changes: Surroundings = outer,
+  ) {
+    this.hold = changes.hold ?? outer.hold;
+    this.source = changes.source ?? outer.source;
+    this.batch = changes.batch ?? outer.batch;
+    this.transactions = changes.transactions ?? outer.transactions;
+  }
+
+  get id(): string {
+    return this.execution.id;
+  }
+
+  get startedAt(): Instant {
+    return this.execution.startedAt;
+  }
+
+  now(): Instant {
+    return this.execution.clock.now();
+  }
+
+  uuid(): string {
+    return this.execution.clock.uuid();
+  }
+
+  /** Where the document in hand came from. */
+  origin(): Origin | undefined {
+    return this.source?.origin();
+  }
+
+  /** The run of a block further in. */
+  derive(changes: Surroundings): Run<Out> {
+    return new Run(this.execution, this.outlet, this.output, this, changes);
+  }
+
+  /** The run of a block whose yields go elsewhere. */
+  yieldingTo<Item>(sink: Sink<Item>, outlet: Outlet<unknown> = this.outlet): Run<Item> {
+    return new Run(this.execution, outlet, { sink, hold: this.hold }, this);
+  }
+
+  /** The sink that takes a target's values here: its own, or a fork while an attempt may still be discarded. */
+  sinkFor<T>(target: Target<T>): Sink<T> {
+    return Hold.sinkFor(target, this.hold);
+  }
+
+  /** Lets the result drain and the rest of the program run. */
+  async settle(): Promise<void> {
+    await this.outlet.flush();
+    await this.execution.breathe();
+  }
+
+  yield(site: Site, value: Out): void {
+    try {
+      this.sinkFor(this.output).push(value);
+    } catch (thrown) {
+      throw asFailure(thrown, site);
+    }
+  }
+
+  /** Runs `for`. */
+  async each<T>(
+    site: Site,
+    from: Source<T> | readonly T[],
+    body: LoopBody<T, Out>,
+    options: LoopOptions<T, Out> = {},
+  ): Promise<void> {
+    const source = "next" in from ? from : new ListSource(from);
+    const loop = new Loop(this, site, source, body, options);
+    const { parallel = 1 } = options;
+    try {
+      if (parallel < 1) throw badData(`parallel is ${parallel}, which is below 1`);
+      await (parallel > 1 ? inParallel(loop, parallel) : options.batch ? inBatches(loop) : loop.inOrder());
+    } catch (thrown) {
+      throw thrown instanceof Finish ? thrown : asFailure(thrown, site);
+    } finally {
+      await source.close();
+    }
+    loop.finish();
+  }
+
+  /** Runs a `for` over a list whose body and handler never wait. */
+  eachNow<T>(
+    site: Site,
+    items: readonly T[],
+    body: (value: T, run: Run<Out>) => void,
+    options: LoopOptions<T, Out> = {},
+  ): void {
+    const loop = new Loop(this, site, new ListSource(items).whole(), body, options);
+    void loop.advance();
+    loop.finish();
+  }
+
+  /** Runs `let xs = for ...`. */
+  async gather<Item>(loop: (run: Run<Item>) => Promise<void>): Promise<Item[]> {
+    const sink = new ListSink<Item>();
+    await loop(this.yieldingTo(sink));
+    return sink.items;
+  }
+
+  /** Runs a `let xs = for ...` that never waits. */
+  gatherNow<Item>(loop: (run: Run<Item>) => void): Item[] {
+    const sink = new ListSink<Item>();
+    loop(this.yieldingTo(sink));
+    return sink.items;
+  }
+
+  /** Runs a `let xs = for ...` whose list is only ever written out, and so need not be held. */
+  async gatherDocument<Item>(
+    profile: Profile<Item>,
+    loop: (run: Run<Item>) => Promise<void> | void,
+  ): Promise<Document> {
+    const sink = new DocumentSink(profile, profile.format ?? plainFormat);
+    await loop(this.yieldingTo(sink));
+    return sink.toDocument();
+  }
+
+  /** Runs `try`. */
+  attempt(site: Site, body: Block<Out>, options: AttemptOptions<Out> = {}): Promise<Outcome> {
+    return attempt(this, site, body, options);
+  }
+
+  /** Runs a `try` that never waits. */
+  attemptNow(
+    site: Site,
+    body: (run: Run<Out>) => Outcome,
+    options: { catch: (error: CaughtError, run: Run<Out>) => Outcome },
+  ): Outcome {
+    return attemptNow(this, site, body, options.catch);
+  }
+
+  /** Runs `transaction`. */
+  transaction(site: Site, connection: Connection, body: Block<Out>): Promise<Outcome> {
+    return transaction(this, site, connection, body);
+  }
+
+  notify(level: "info" | "warn" | "error", message: string): void {
+    this.execution.logger[level](message);
+  }
+
+  /** The failure of `fail`. */
+  failure(site: Site, message: string): Failure {
+    return new Failure("rejected", message, { site });
+  }
+
+  /** The failure of a `check` that has no `else`. */
+  brokenRules(site: Site, failures: readonly string[]): Failure {
+    return badData(failures.join("; "), site);
+  }
+
+  /** The failure of `abort`. */
+  abort(site: Site, message: string): Failure {
+    return new Abort("rejected", message, { site });
+  }
+
+  /** Sets the answer to an HTTP listener, and gives what ends the run when it is thrown. */
+  respond(site: Site, status: number, body?: Document): Finish {
+    if (status < 200 || status > 599) throw badData(`${status} is not a status that a reply can have`, site);
+    this.execution.response ??= { status, body };
+    return new Finish();
+  }
+
+  /** Shows a value to whoever follows the run. */
+  trace(site: Site, value: unknown): void {
+    this.execution.observer?.traced?.(site, value);
+  }
+}

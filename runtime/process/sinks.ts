@@ -1,0 +1,136 @@
+/** Where yielded and combined records go. */
+import { Document } from "../documents/document.js";
+import { Spool } from "../documents/spool.js";
+import type { Format, Frame } from "../formats/format.js";
+import type { Profile } from "../formats/profile.js";
+import type { Writer } from "../formats/writer.js";
+
+/** Takes values in order. An attempt that may be discarded writes to a fork, which is merged if the attempt stands. */
+export interface Sink<T> {
+  push(value: T): void;
+  fork(): Sink<T>;
+  /** Takes over what one of its forks holds, and leaves that empty. */
+  merge(fork: Sink<T>): void;
+  clear(): void;
+}
+
+/** Keeps values as they are. */
+export class ListSink<T> implements Sink<T> {
+  items: T[] = [];
+
+  push(value: T): void {
+    this.items.push(value);
+  }
+
+  fork(): ListSink<T> {
+    return new ListSink();
+  }
+
+  merge(fork: ListSink<T>): void {
+    for (const item of fork.items) this.items.push(item);
+    fork.clear();
+  }
+
+  clear(): void {
+    this.items = [];
+  }
+
+  /** Removes the values and gives them. */
+  take(): T[] {
+    const { items } = this;
+    this.clear();
+    return items;
+  }
+}
+
+const WRITER_BYTES = 64 * 1024;
+
+/** Writes records as one document, which waits on disk once it is large. */
+export class DocumentSink<T> implements Sink<T> {
+  readonly spool = new Spool();
+  private readonly writer: Writer;
+  private count = 0;
+  /** Lines written by merged forks, less those of this writer that were cleared. */
+  private otherLines = 0;
+  private started = false;
+
+  constructor(
+    readonly profile: Profile<T>,
+    private readonly format: Format,
+    private readonly frame: Frame = format.frame(profile, true, false),
+  ) {
+    this.writer = format.writer(profile, true, false);
+  }
+
+  /** How many records it has been given. */
+  get records(): number {
+    return this.count;
+  }
+
+  push(value: T): void {
+    this.profile.writeRecord(this.writer, value);
+    this.count++;
+    if (this.writer.size >= WRITER_BYTES) this.spoolWritten();
+  }
+
+  fork(): DocumentSink<T> {
+    return new DocumentSink(this.profile, this.format, this.frame);
+  }
+
+  merge(fork: DocumentSink<T>): void {
+    if (fork.count === 0) return;
+    this.spoolWritten();
+    fork.spoolWritten();
+    this.spool.adopt(fork.spool);
+    this.count += fork.count;
+    this.otherLines += fork.otherLines + fork.writer.lines;
+    fork.clear();
+  }
+
+  clear(): void {
+    if (this.writer.size > 0) this.writer.take();
+    this.spool.clear();
+    this.count = 0;
+    this.otherLines = -this.writer.lines;
+  }
+
+  /** Removes and gives the bytes written so far, for a reader that takes the document as it grows. */
+  *drain(last: boolean): Generator<Uint8Array> {
+    this.spoolWritten();
+    for (let chunk = this.spool.shift(); chunk !== undefined; chunk = this.spool.shift()) {
+      const first = !this.started;
+      this.started = true;
+      yield first ? Buffer.concat([this.frame.head, chunk.subarray(this.frame.separator)]) : chunk;
+    }
+    if (last) yield this.started ? this.tail() : Buffer.concat([this.frame.head, this.tail()]);
+  }
+
+  /** The finished document. */
+  toDocument(): Document {
+    this.spoolWritten();
+    const { spool, frame } = this;
+    const tail = this.tail();
+    function* open(): Generator<Uint8Array> {
+      yield frame.head;
+      let skip = frame.separator;
+      for (const chunk of spool.chunks()) {
+        yield chunk.subarray(skip);
+        skip = 0;
+      }
+      yield tail;
+    }
+    const size = frame.head.length + Math.max(0, spool.size - frame.separator) + tail.length;
+    return new Document(
+      { open, whole: () => Buffer.concat([...open()]) },
+      { contentType: this.format.contentType, size },
+    );
+  }
+
+  private tail(): Uint8Array {
+    return this.frame.tail(this.count, this.writer.lines + this.otherLines);
+  }
+
+  private spoolWritten(): void {
+    if (this.writer.size > 0) this.spool.append(this.writer.take());
+  }
+}
