@@ -31,6 +31,12 @@ export interface FieldWriter {
   record<T>(field: number, value: Maybe<T>, profile: Writes<T>): void;
   records<T>(field: number, values: Maybe<readonly T[]>, profile: Writes<T>): void;
   list<T>(field: number, values: Maybe<readonly T[]>, writeItem: (value: T) => void): void;
+  /** What `record` does around its fields, for code that writes them itself. */
+  openRecord(field: number): void;
+  closeRecord(): void;
+  /** What `list` does around its items. */
+  openList(field: number): void;
+  closeList(): void;
 }
 
 /** The part of a profile that writes its fields. */
@@ -44,7 +50,7 @@ export interface Writer extends FieldWriter {
   begin(): void;
   /** Finishes the record. */
   end(): void;
-  /** The size of the finished records that have not been taken. */
+  /** The size of the finished records that have not been taken, counted in UTF-8. */
   readonly size: number;
   /** How many lines the finished records have taken in all, where the format's frame needs to know. */
   readonly lines: number;

@@ -1,0 +1,145 @@
+/** Writes delimited text. */
+import { badData } from "../../failure.js";
+import type { Frame } from "../format.js";
+import { type CsvOptions, dataName, type Layout } from "../layout.js";
+import { isMultiRecord } from "../lines/structure.js";
+import type { Writer } from "../writer.js";
+import { type Constant, constant, type Escapes, escapes } from "../writing/byte-buffer.js";
+import { targetCharset, textFrame } from "../writing/encoding.js";
+import { compileLineSlots, type LineSlot, LineWriter } from "../writing/line-writer.js";
+import { planCache } from "../writing/plans.js";
+import type { WriterPlan } from "../writing/record-writer.js";
+
+interface CsvSlot extends LineSlot<CsvSlot> {
+  /** The delimiter, or the line break. */
+  readonly after: Constant;
+}
+
+interface CsvPlan extends WriterPlan<CsvSlot> {
+  readonly frame: Frame;
+  readonly quote: string;
+  readonly needsQuotes: (text: string) => boolean;
+  /** Refuses each character that may call for quotes. */
+  readonly unquoted: Escapes;
+  /** The options are such that `unquoted` alone does not find every cell that needs quotes. */
+  readonly checksText: boolean;
+  /** A number or a date may hold the delimiter or the quote. */
+  readonly checksValues: boolean;
+  readonly guardsFormulas: boolean;
+  readonly decimalMark: number;
+}
+
+const FORMULA = /^'*[=@+\-\t\r]/;
+const SIGNED_NUMBER = /^[+-][0-9 ()./-]*$/;
+const LETTER_A = 0x41;
+const BYTE_ORDER_MARK = 0xfeff;
+const verbatim = escapes((character) => character);
+
+const guarded = (text: string): string => (FORMULA.test(text) && !SIGNED_NUMBER.test(text) ? `'${text}` : text);
+
+const inQuotes = (text: string, quote: string): string => quote + text.replaceAll(quote, () => quote + quote) + quote;
+
+const csvPlan = planCache<CsvOptions, CsvPlan>((layout, options, _many, decoded) => {
+  const { delimiter = ",", quote = '"', newline = "\n", decimalMark = ".", trim = false } = options;
+  const charset = targetCharset(options.encoding, decoded);
+  // Any character of a longer delimiter counts, since it could join with the delimiter next to it.
+  const marks = Array.from(`${delimiter}${quote}${newline}\r\n`);
+  const needsQuotes = (text: string): boolean =>
+    marks.some((mark) => text.includes(mark)) || text.startsWith("\ufeff") || (trim && text !== text.trim());
+  const names = layout.fields.map(dataName).map((name) => (needsQuotes(name) ? inQuotes(name, quote) : name));
+  const hasHeader = options.header !== false && !isMultiRecord(layout, options);
+  return {
+    slots: compileLineSlots<CsvSlot>(layout, (slot) => ({ ...slot, after: constant(slot.last ? newline : delimiter) })),
+    charset,
+    frame: textFrame(charset, hasHeader ? names.join(delimiter) + newline : "", "", () => ""),
+    quote,
+    needsQuotes,
+    unquoted: escapes((character) => (marks.includes(character) ? undefined : character), BYTE_ORDER_MARK),
+    checksText: trim || marks.some((mark) => mark > "\x7f"),
+    checksValues: marks.some((mark) => mark === decimalMark || /[\w+.:-]/.test(mark)),
+    guardsFormulas: options.formulas !== "keep",
+    decimalMark: decimalMark.charCodeAt(0),
+  };
+});
+
+class CsvWriter extends LineWriter<CsvSlot> {
+  private cellStart = 0;
+  /** Whether the line so far has only empty cells. */
+  private blank = true;
+
+  constructor(private readonly plan: CsvPlan) {
+    super(plan);
+    this.decimalMark = plan.decimalMark;
+  }
+
+  protected override beginRoot(): void {
+    super.beginRoot();
+    this.blank = true;
+  }
+
+  protected beforeValue(): void {
+    this.cellStart = this.out.position;
+  }
+
+  protected afterValue(slot: CsvSlot): void {
+    if (this.plan.checksValues) return this.rewrite(slot);
+    this.blank = false;
+    this.endCell(slot);
+  }
+
+  protected putText(slot: CsvSlot, text: string): void {
+    // Whatever a spreadsheet would run starts with a character that comes before the letters.
+    const risky = text.length > 0 && text.charCodeAt(0) < LETTER_A && this.plan.guardsFormulas;
+    this.putSpelled(slot, risky ? guarded(text) : text);
+  }
+
+  protected override putSpelled(slot: CsvSlot, text: string): void {
+    const { out, plan } = this;
+    if (text.length === 0) {
+      if (!slot.field.optional) this.putEscaped(slot, plan.quote + plan.quote, verbatim, "CSV");
+      return this.endCell(slot);
+    }
+    const start = out.position;
+    if (plan.checksText || out.text(text, plan.unquoted) >= 0) {
+      out.position = start;
+      this.putCarefully(slot, text);
+    }
+    this.blank = false;
+    this.endCell(slot);
+  }
+
+  protected putBlank(slot: CsvSlot): void {
+    this.endCell(slot);
+  }
+
+  private putCarefully(slot: CsvSlot, text: string): void {
+    const { quote, needsQuotes } = this.plan;
+    if (!needsQuotes(text)) return this.putEscaped(slot, text, verbatim, "CSV");
+    if (quote === "") throw this.failure(slot, "needs quotes, and the profile's quote option is empty");
+    this.putEscaped(slot, inQuotes(text, quote), verbatim, "CSV");
+  }
+
+  private rewrite(slot: CsvSlot): void {
+    const { out } = this;
+    const text = out.bytes.toString("latin1", this.cellStart, out.position);
+    out.position = this.cellStart;
+    this.putSpelled(slot, text);
+  }
+
+  private endCell(slot: CsvSlot): void {
+    this.out.put(slot.after);
+    if (!this.advance(slot)) return;
+    if (this.blank) throw badData("every field is empty, and such a row would be skipped by whoever reads the CSV");
+    this.blank = true;
+  }
+}
+
+/** Writes each record as a row, or as the rows of its nested records. */
+export function csvWriter(layout: Layout, options: CsvOptions, _many: boolean, decoded: boolean): Writer {
+  return new CsvWriter(csvPlan(layout, options, true, decoded));
+}
+
+/** The header row. */
+export function csvFrame(layout: Layout, options: CsvOptions, _many: boolean, decoded: boolean): Frame {
+  return csvPlan(layout, options, true, decoded).frame;
+}

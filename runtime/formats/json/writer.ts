@@ -1,0 +1,229 @@
+/** Writes JSON and JSON Lines. */
+import type { Frame } from "../format.js";
+import { dataName, type FieldLayout, type JsonLinesOptions, type JsonOptions, type Layout } from "../layout.js";
+import type { Writer } from "../writer.js";
+import { type Constant, constant, escapes } from "../writing/byte-buffer.js";
+import { targetCharset, textFrame } from "../writing/encoding.js";
+import { lineStart, planCache, type Slot, slotCache, unfit, writtenPath } from "../writing/plans.js";
+import type { ValueKind, WriterPlan } from "../writing/record-writer.js";
+import { type Container, partsOf, TreeWriter } from "../writing/tree-writer.js";
+
+/** A member or an item. Each starts with a comma, and the first comma of a container is turned into its bracket. */
+interface JsonSlot extends Slot<JsonSlot>, Container {
+  readonly beforeString: Constant;
+  /** What starts a line at its depth. */
+  readonly margin: string;
+}
+
+interface JsonPlan extends WriterPlan<JsonSlot> {
+  readonly root: Container;
+  readonly ending: Constant;
+  readonly indent: number;
+  readonly frame: Frame;
+}
+
+const QUOTE = 0x22;
+const OPEN_BRACE = 0x7b;
+const OPEN_BRACKET = 0x5b;
+const NULL = constant("null");
+const inString = escapes((character) => JSON.stringify(character).slice(1, -1));
+const verbatim = escapes((character) => character);
+
+const keyText = (name: string, indent: number): string => `${JSON.stringify(name)}:${indent > 0 ? " " : ""}`;
+
+/** A repeated key would hide one of its values from whoever reads the document. */
+function pathsOf(layout: Layout): string[][] {
+  const paths = layout.fields.map((field) => {
+    const path = writtenPath(dataName(field));
+    return path.length === 0 ? [dataName(field)] : path;
+  });
+  const owners = new Map<string, number>();
+  paths.forEach((path, index) => owners.set(path.join("/"), index));
+  paths.forEach((path, index) => {
+    for (let length = 1; length <= path.length; length++) {
+      const name = path.slice(0, length).join("/");
+      const owner = owners.get(name) ?? index;
+      if (owner === index) continue;
+      const keys = `${layout.fields[index].key} and ${layout.fields[owner].key}`;
+      throw unfit(layout, `cannot be written as JSON: ${keys} would both have the key "${name}"`);
+    }
+  });
+  return paths;
+}
+
+function compileSlots(root: Layout, indent: number, rootDepth: number): readonly JsonSlot[] {
+  const cached = slotCache<JsonSlot>();
+
+  function slotOf(
+    field: FieldLayout,
+    key: string,
+    part: Container | undefined,
+    depth: number,
+    lists: number,
+  ): JsonSlot {
+    const margin = lineStart(indent, depth);
+    return {
+      field,
+      item: key === "",
+      compileInner: () =>
+        lists > 0 ? [slotOf(field, "", undefined, depth + 1, lists - 1)] : slotsOf(field.record!(), depth + 1),
+      inner: undefined,
+      part,
+      before: constant(`,${margin}${key}`),
+      after: constant(`${margin}${lists > 0 ? "]" : "}"}`),
+      beforeString: constant(`,${margin}${key}"`),
+      margin,
+    };
+  }
+
+  function slotsOf(layout: Layout, depth: number): readonly JsonSlot[] {
+    return cached(layout, lineStart(indent, depth), () => {
+      const partAt = partsOf((path, part) => {
+        const margin = lineStart(indent, depth + path.length - 1);
+        return { part, before: constant(`,${margin}${keyText(path.at(-1)!, indent)}`), after: constant(`${margin}}`) };
+      });
+      return pathsOf(layout).map((path, index) => {
+        const field = layout.fields[index];
+        const key = keyText(path.at(-1)!, indent);
+        return slotOf(field, key, partAt(path.slice(0, -1)), depth + path.length - 1, field.list ?? 0);
+      });
+    });
+  }
+
+  return slotsOf(root, rootDepth + 1);
+}
+
+const documentPlan = planCache<JsonOptions, JsonPlan>((layout, options, many, decoded) => {
+  const { indent = 0 } = options;
+  const charset = targetCharset(options.encoding, decoded);
+  const path = writtenPath(options.path ?? "");
+  const depth = path.length + (many ? 1 : 0);
+  const head = path.map((name, level) => `{${lineStart(indent, level + 1)}${keyText(name, indent)}`).join("");
+  const tail = `${path.map((_, level) => `${lineStart(indent, path.length - level - 1)}}`).join("")}\n`;
+  const margin = lineStart(indent, depth);
+  return {
+    slots: compileSlots(layout, indent, depth),
+    charset,
+    root: { part: undefined, before: constant(many ? `,${margin}` : ""), after: constant(`${margin}}`) },
+    ending: constant(""),
+    indent,
+    frame: many
+      ? textFrame(charset, `${head}[`, ",", (records) => `${records > 0 ? lineStart(indent, depth - 1) : ""}]${tail}`)
+      : textFrame(charset, head, "", () => tail),
+  };
+});
+
+const linesPlan = planCache<JsonLinesOptions, JsonPlan>((layout, options, _many, decoded) => {
+  const charset = targetCharset(options.encoding, decoded);
+  return {
+    slots: compileSlots(layout, 0, 0),
+    charset,
+    root: { part: undefined, before: constant(""), after: constant("}") },
+    ending: constant("\n"),
+    indent: 0,
+    frame: textFrame(charset, "", "", () => ""),
+  };
+});
+
+/** Lays compact JSON out over lines. */
+function indented(text: string, margin: string, indent: number): string {
+  let depth = 0;
+  const line = (): string => margin + " ".repeat(indent * depth);
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]/g, (token) => {
+    if (token.length > 1) return token;
+    if (token === ":") return ": ";
+    if (token === "{" || token === "[") depth++;
+    else if (token !== ",") return (depth--, line() + token);
+    return token + line();
+  });
+}
+
+class JsonWriter extends TreeWriter<JsonSlot> {
+  constructor(private readonly plan: JsonPlan) {
+    super(plan);
+  }
+
+  none(field: number, value: null | undefined): void {
+    const slot = this.slots[field];
+    if (value === undefined && !slot.item) return;
+    this.beforeValue(slot, "bool");
+    this.out.put(NULL);
+  }
+
+  protected beginRoot(): void {
+    this.openRoot(this.plan.root);
+  }
+
+  protected endRoot(): void {
+    this.closeRoot(this.plan.root);
+    this.out.put(this.plan.ending);
+  }
+
+  protected beforeValue(slot: JsonSlot, kind: ValueKind): void {
+    this.moveTo(slot.part);
+    this.out.put(kind === "string" ? slot.beforeString : slot.before);
+  }
+
+  protected afterValue(_slot: JsonSlot, kind: ValueKind): void {
+    if (kind === "string") this.out.byte(QUOTE);
+  }
+
+  protected putText(slot: JsonSlot, text: string): void {
+    this.moveTo(slot.part);
+    this.out.put(slot.beforeString);
+    this.putEscaped(slot, text, inString, "JSON");
+    this.out.byte(QUOTE);
+  }
+
+  protected override putJson(slot: JsonSlot, text: string): void {
+    const { indent } = this.plan;
+    this.beforeValue(slot, "bool");
+    this.putEscaped(slot, indent > 0 ? indented(text, slot.margin, indent) : text, verbatim, "JSON");
+  }
+
+  protected beforeList(slot: JsonSlot): void {
+    this.beforeRecord(slot);
+  }
+
+  protected afterList(slot: JsonSlot): void {
+    this.close(slot, OPEN_BRACKET);
+    this.part = slot.part;
+  }
+
+  protected closeContainer(container: Container): void {
+    this.close(container, OPEN_BRACE);
+  }
+
+  private close(container: Container, bracket: number): void {
+    const { out } = this;
+    const start = this.starts.pop()!;
+    if (out.position > start) {
+      out.bytes[start] = bracket;
+      out.put(container.after);
+    } else {
+      out.byte(bracket);
+      // In ASCII each closing bracket comes two after its opening one.
+      out.byte(bracket + 2);
+    }
+  }
+}
+
+/** Writes one record as an object, or `many` as the items of an array. */
+export function jsonWriter(layout: Layout, options: JsonOptions, many: boolean, decoded: boolean): Writer {
+  return new JsonWriter(documentPlan(layout, options, many, decoded));
+}
+
+/** The objects of the path, and the array around `many` records. */
+export function jsonFrame(layout: Layout, options: JsonOptions, many: boolean, decoded: boolean): Frame {
+  return documentPlan(layout, options, many, decoded).frame;
+}
+
+/** Writes each record on a line. */
+export function jsonLinesWriter(layout: Layout, options: JsonLinesOptions, _many: boolean, decoded: boolean): Writer {
+  return new JsonWriter(linesPlan(layout, options, true, decoded));
+}
+
+/** JSON Lines has nothing around its records. */
+export function jsonLinesFrame(layout: Layout, options: JsonLinesOptions, _many: boolean, decoded: boolean): Frame {
+  return linesPlan(layout, options, true, decoded).frame;
+}

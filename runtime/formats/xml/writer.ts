@@ -1,0 +1,104 @@
+/** Writes XML. */
+import type { Frame } from "../format.js";
+import type { Layout, XmlOptions } from "../layout.js";
+import type { Writer } from "../writer.js";
+import { type Escapes, escapes } from "../writing/byte-buffer.js";
+import { type Container, TreeWriter } from "../writing/tree-writer.js";
+import { type XmlPlan, xmlPlan, type XmlSlot } from "./writer-plan.js";
+
+const GREATER = 0x3e;
+const SLASH = 0x2f;
+const LINE_FEED = 0x0a;
+
+function escapesWith(entities: Record<string, string>): Escapes {
+  const all: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;", ...entities };
+  return escapes((character) => all[character] ?? (character < " " ? undefined : character), 0xfffe);
+}
+
+const inText = escapesWith({ "\n": "\n", "\t": "\t" });
+// A reader turns white space in an attribute into spaces, unless it is escaped.
+const inAttribute = escapesWith({ '"': "&quot;", "\n": "&#10;", "\t": "&#9;" });
+
+class XmlWriter extends TreeWriter<XmlSlot> {
+  /** Where the attribute that is being written starts. */
+  private attributeStart = 0;
+
+  constructor(private readonly plan: XmlPlan) {
+    super(plan);
+  }
+
+  none(field: number, value: null | undefined): void {
+    const slot = this.slots[field];
+    if (slot.role === "attribute" || (value === undefined && !slot.item)) return;
+    this.moveTo(slot.part);
+    if (slot.role === "element") return this.out.put(slot.nil);
+    this.beforeAttribute();
+    this.out.put(slot.nil);
+    this.afterAttribute();
+  }
+
+  protected beginRoot(): void {
+    this.openRoot(this.plan.root);
+  }
+
+  protected endRoot(): void {
+    this.closeRoot(this.plan.root);
+    this.out.byte(LINE_FEED);
+  }
+
+  protected beforeValue(slot: XmlSlot): void {
+    this.moveTo(slot.part);
+    if (slot.role === "attribute") this.beforeAttribute();
+    this.out.put(slot.before);
+  }
+
+  protected afterValue(slot: XmlSlot): void {
+    this.out.put(slot.after);
+    if (slot.role === "attribute") this.afterAttribute();
+  }
+
+  protected putText(slot: XmlSlot, text: string): void {
+    this.beforeValue(slot);
+    this.putEscaped(slot, text, slot.role === "attribute" ? inAttribute : inText, "XML");
+    this.afterValue(slot);
+  }
+
+  protected beforeList(slot: XmlSlot): void {
+    if (slot.item)
+      throw this.failure(slot, "is a list of lists, which XML cannot hold; put each inner list in a record");
+  }
+
+  protected afterList(): void {}
+
+  protected closeContainer(container: Container): void {
+    const { out } = this;
+    if (this.starts.pop() !== out.position) return out.put(container.after);
+    out.bytes[out.position - 1] = SLASH;
+    out.byte(GREATER);
+  }
+
+  /** Takes back the `>` of a start tag that nothing follows yet. */
+  private beforeAttribute(): void {
+    const { out, starts } = this;
+    if (out.position === starts[starts.length - 1]) out.position--;
+    this.attributeStart = out.position;
+  }
+
+  private afterAttribute(): void {
+    const { out, starts, attributeStart } = this;
+    const tagEnd = starts[starts.length - 1] - 1;
+    starts[starts.length - 1] += out.position - attributeStart;
+    if (attributeStart === tagEnd) out.byte(GREATER);
+    else out.moveBack(attributeStart, tagEnd);
+  }
+}
+
+/** Writes each record as an element on a line of its own. */
+export function xmlWriter(layout: Layout, options: XmlOptions, many: boolean, decoded: boolean): Writer {
+  return new XmlWriter(xmlPlan(layout, options, many, decoded));
+}
+
+/** The declaration and the elements of the path. Throws if `many` records would have no element around them. */
+export function xmlFrame(layout: Layout, options: XmlOptions, many: boolean, decoded: boolean): Frame {
+  return xmlPlan(layout, options, many, decoded).frame;
+}
