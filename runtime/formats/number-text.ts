@@ -1,0 +1,58 @@
+/** Numbers as people write them: with either decimal mark, and with their thousands set apart. */
+import { limits, pastLimitMessage } from "../limits.js";
+import { Decimal } from "../values/decimal.js";
+import type { NumberMask } from "../values/number-mask.js";
+
+/**
+ * What is known about the decimal mark. `point` is a format that has no `decimalMark` option, and `assumedPoint` one whose
+ * option is not set. `either` is a CSV file in which `;` was found.
+ */
+export type DecimalMarks = "point" | "assumedPoint" | "declaredPoint" | "declaredComma" | "either";
+
+const PARTS = /^([+\-\u2212]?)([\d.,'\u2019 \u00a0\u202f\u2009]+)([eE][+-]?\d+)?$/;
+/** Digits that are not grouped, or grouped in threes, or as in India. */
+const WHOLE = /^(?:\d*|[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})$/;
+
+/** The number without its grouping, if `mark` can be its decimal mark. */
+function readingWith(mark: string, digits: string): string | undefined {
+  const [whole, fraction = "", ...rest] = digits.split(mark);
+  if (rest.length > 0 || !WHOLE.test(whole) || /\D/.test(fraction) || whole + fraction === "") return undefined;
+  return (whole.replace(/\D/g, "") || "0") + (fraction === "" ? "" : `.${fraction}`);
+}
+
+/** Why a text is no number, as the end of a sentence that names it. */
+export interface NotANumber {
+  readonly reason: string | undefined;
+}
+
+function settle(digits: string, marks: DecimalMarks): string | NotANumber {
+  const point = readingWith(".", digits);
+  const comma = readingWith(",", digits);
+  if (point === comma) return point ?? { reason: undefined };
+  if (marks === "declaredComma") return comma ?? { reason: 'but `decimalMark` is ","' };
+  if (marks === "declaredPoint") return point ?? { reason: 'but `decimalMark` is "."' };
+  if (point !== undefined && comma !== undefined && (marks === "either" || digits.includes(","))) {
+    const option = marks === "point" ? "a `@format` mask" : "`decimalMark`";
+    return { reason: `which could be ${point} or ${comma}; set ${option} to say which` };
+  }
+  if (point !== undefined || marks === "either") return point ?? comma!;
+  return marks === "point"
+    ? { reason: 'but the decimal mark in this format is "."; read it as text to convert it' }
+    : { reason: 'which has a decimal comma; set `decimalMark: ","` to read it' };
+}
+
+const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
+
+/** The number that a trimmed text means. The mask is tried first. */
+export function readNumber(text: string, marks: DecimalMarks, mask: NumberMask | undefined): Decimal | NotANumber {
+  const tooLong = (): NotANumber => ({ reason: pastLimitMessage("whose number of digits", "decimalDigits") });
+  if (text.length > limits.decimalDigits * 2 + 64) return /^[+-]?\d/.test(text) ? tooLong() : { reason: undefined };
+  const masked = mask?.read(marks === "declaredComma" ? swapMarks(text) : text);
+  if (masked !== undefined) return masked;
+  const parts = PARTS.exec(text);
+  if (parts === null) return { reason: undefined };
+  const [, sign, digits, exponent = ""] = parts;
+  const settled = settle(digits, marks);
+  if (typeof settled !== "string") return settled;
+  return Decimal.tryParse((sign === "" || sign === "+" ? "" : "-") + settled + exponent) ?? tooLong();
+}

@@ -1,0 +1,56 @@
+/** Says what is wrong with a field. Nothing here runs for a good record. */
+import { badData, type Failure, quoted } from "../failure.js";
+import type { FieldLayout, Layout } from "./layout.js";
+import type { Row } from "./row.js";
+import { BOOLEAN, EMPTY, FLAGS, Found, MISSHAPEN, NULL, NUMBER, REPEATED, SCALAR, START } from "./slots.js";
+
+interface Place {
+  readonly path: string;
+  readonly field: FieldLayout;
+}
+
+function placeOf(row: Row, position: number): Place {
+  if (row.parent === undefined) return within(row.table.layout, position, "");
+  const { path, field } = placeOf(row.parent, row.position);
+  const own = row.index < 0 ? path : `${path}[${row.index}]`;
+  return row.isItem ? { path: own, field } : within(field.record!(), position, `${own}.`);
+}
+
+function within(layout: Layout, position: number, prefix: string): Place {
+  const field = layout.fields[position];
+  return { path: prefix + field.key, field };
+}
+
+const FOUND: Record<number, string> = {
+  [Found.object]: "is an object",
+  [Found.array]: "is an array",
+  [Found.scalar]: "is a single value",
+  [Found.elements]: "holds elements",
+};
+
+function complaint(row: Row, slot: number, field: FieldLayout, wanted: string, reason: string | undefined): string {
+  const { table } = row;
+  const flags = table.slots[slot + FLAGS];
+  if (flags & REPEATED) return "appears more than once, but is declared once";
+  if (flags & MISSHAPEN) {
+    const found = FOUND[table.slots[slot + START]];
+    if (found !== undefined) return `${found}, where ${wanted} is expected`;
+    return `cannot be read, because a part of ${quoted(field.name ?? field.key)} is not an object`;
+  }
+  const remedy = row.isItem ? "" : "; to allow that, make it optional";
+  if (flags & NULL) return `is null${remedy}`;
+  if (flags & SCALAR) {
+    const text = table.text(slot);
+    const shown = flags & (NUMBER | BOOLEAN) ? quoted(text).slice(1, -1) : quoted(text);
+    if (text.trim() !== "") return `is ${shown}, ${reason ?? `which is not ${wanted}`}`;
+  }
+  const state = flags & (SCALAR | EMPTY) ? "is empty" : "is missing";
+  const name = field.name === undefined || flags !== 0 ? "" : ` (${quoted(field.name)} in the data)`;
+  return state + name + (row.isItem ? "" : `${remedy} or give it a \`@default\``);
+}
+
+/** The failure of a field that does not hold what is `wanted`. A `reason` says more exactly what is wrong with its text. */
+export function fieldFailure(row: Row, position: number, wanted: string, reason?: string): Failure {
+  const { path, field } = placeOf(row, position);
+  return badData(`${path} ${complaint(row, row.slot(position), field, wanted, reason)}`, undefined, path);
+}
