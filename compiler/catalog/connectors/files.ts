@@ -1,0 +1,118 @@
+import {
+  document,
+  type DocumentType,
+  duration,
+  fieldsOf,
+  instant,
+  int,
+  listOf,
+  nothing,
+  recordOf,
+  text,
+  type Type,
+  unionOf,
+} from "../../ir/types.js";
+import type { Connector, ParameterDescription } from "../description.js";
+
+const facts = { name: text, size: int, modified: instant };
+
+const fileDocument: DocumentType = {
+  kind: "document",
+  properties: fieldsOf(facts),
+  runtimeType: { name: "FileDocument", entry: "files" },
+};
+
+function option(name: string, type: Type, doc: string, more?: Partial<ParameterDescription>): ParameterDescription {
+  return { name, type, doc, optional: true, option: true, ...more };
+}
+
+const name: ParameterDescription = { name: "name", type: text, doc: "A file's name, with `/` after each subfolder." };
+
+const pattern: ParameterDescription = {
+  name: "pattern",
+  type: text,
+  optional: true,
+  doc: "A name in which `*` and `?` match within a folder and `**` across folders. The default is `*`.",
+};
+
+const regex = option("regex", text, "A regular expression that the whole name must match.", { prepare: "regex" });
+
+const ifExists = option(
+  "ifExists",
+  unionOf("fail", "replace", "append", "number"),
+  "What to do when the name is taken. The default, `fail`, accepts only the same content.",
+);
+
+/** Files in a folder, an S3 bucket or on an SFTP server. */
+export const files: Connector = {
+  name: "files",
+  doc: "Files in a local folder, an S3 bucket or on an SFTP server.",
+  options: [
+    { name: "url", type: text, credential: "url", doc: "A folder, `s3://bucket/prefix` or `sftp://user@host/folder`." },
+    option("endpoint", text, "S3: the address of a service other than Amazon's.", { credential: "url" }),
+    option("region", text, "S3: the bucket's region."),
+    option("accessKeyId", text, "S3: the access key's id."),
+    option("secretAccessKey", text, "S3: the access key's secret.", { credential: "secret" }),
+    option("sessionToken", text, "S3: the token of temporary credentials.", { credential: "secret" }),
+    option("user", text, "SFTP: the user's name."),
+    option("password", text, "SFTP: the user's password.", { credential: "secret" }),
+    option("privateKey", text, "SFTP: the text of a private key.", { credential: "secret" }),
+    option("privateKeyFile", text, "SFTP: the path of a private key."),
+    option("passphrase", text, "SFTP: what unlocks the private key.", { credential: "secret" }),
+    option("hostKey", text, "SFTP: the server's public key or its `SHA256:` fingerprint."),
+    option("knownHosts", text, "SFTP: the path of a known_hosts file, by default `~/.ssh/known_hosts`."),
+    option("timeout", duration, "How long a server may stay silent. The default is 60s."),
+  ],
+  operations: [
+    {
+      name: "list",
+      parameters: [pattern, regex, option("limit", int, "The most files to give.")],
+      result: listOf(recordOf(facts)),
+      effect: "read",
+      doc: "The files that match, sorted by name.",
+    },
+    { name: "read", parameters: [name], result: document, effect: "read", doc: "A file's content." },
+    {
+      name: "write",
+      parameters: [name, { name: "body", type: document }, ifExists],
+      result: recordOf({ name: text }),
+      effect: "write",
+      doc: "Writes a file, which appears only when it is complete, and gives the name that it got.",
+    },
+    {
+      name: "combine",
+      parameters: [name, { name: "record", type: recordOf({}), takes: { kind: "record", format: true } }, ifExists],
+      result: nothing,
+      effect: "write",
+      defers: true,
+      doc: "Adds a record to the one document of that name, which is written when the run succeeds.",
+    },
+    {
+      name: "move",
+      parameters: [name, { name: "to", type: text, doc: "The file's new name." }, ifExists],
+      result: nothing,
+      effect: "write",
+      doc: "Gives a file another name. In a process that can reach a `combine`, it waits until the run succeeds.",
+    },
+    {
+      name: "delete",
+      parameters: [name],
+      result: nothing,
+      effect: "write",
+      doc: "Removes a file. In a process that can reach a `combine`, it waits until the run succeeds.",
+    },
+    {
+      name: "watch",
+      parameters: [
+        pattern,
+        regex,
+        option("every", duration, "The time between looks: by default 500ms for a folder and 5s for a server."),
+        option("settle", duration, "How long a file must stay unchanged: by default 2s, and 0s on S3."),
+        option("backoff", duration, "The wait before a failed file is tried again, which doubles. The default is 1s."),
+      ],
+      result: fileDocument,
+      effect: "listen",
+      doc: "Starts a run for each file that is new or has changed, once it is whole.",
+    },
+  ],
+};

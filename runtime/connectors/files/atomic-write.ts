@@ -1,0 +1,175 @@
+/** Local writes that a reader, or a crash, finds either whole or not at all. */
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+  writeSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { keepReadable, localEntry } from "./local-document.js";
+import { codeOf, localFailure } from "./local-errors.js";
+import { type Lock, underLock } from "./locks.js";
+import { lockName, temporaryName } from "./names.js";
+
+/** Bytes in order. Each chunk is written before the next is asked for. */
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+const flush = promisify(fsync);
+
+/** What a system answers when it has no such call for this kind of file or disk. */
+const UNSUPPORTED = new Set(["EPERM", "EACCES", "EINVAL", "EISDIR", "ENOTSUP", "ENOSYS", "EMLINK"]);
+
+const isUnsupported = (thrown: unknown): boolean => UNSUPPORTED.has(codeOf(thrown) ?? "");
+
+/** Makes the changes to a folder's names durable, where the system can. */
+export async function flushFolder(folder: string): Promise<void> {
+  let descriptor: number | undefined;
+  try {
+    await flush((descriptor = openSync(folder, "r")));
+  } catch (thrown) {
+    if (!isUnsupported(thrown)) throw thrown;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Makes a folder and those above it, durably. */
+export async function makeFolder(folder: string): Promise<void> {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  const first = mkdirSync(folder, { recursive: true });
+  if (first === undefined) return;
+  for (let made = folder; made.length >= first.length; made = dirname(made)) await flushFolder(dirname(made));
+}
+
+async function writeChunks(descriptor: number, chunks: Chunks): Promise<void> {
+  for await (const chunk of chunks) {
+    for (let done = 0; done < chunk.length;) done += writeSync(descriptor, chunk, done);
+  }
+}
+
+/** A file that replaces another is open to the same people. */
+function inherit(descriptor: number, { uid, gid, mode }: Stats): void {
+  const steps = [
+    () => fchownSync(descriptor, -1, gid),
+    () => fchownSync(descriptor, uid, -1),
+    () => fchmodSync(descriptor, mode & 0o777),
+  ];
+  for (const step of steps) {
+    try {
+      step();
+    } catch (thrown) {
+      if (!isUnsupported(thrown)) throw thrown;
+    }
+  }
+}
+
+/** Writes a temporary file beside `path`, which `publish` may give that name. */
+async function stage(
+  path: string,
+  chunks: Chunks,
+  replaced: Stats | undefined,
+  publish: (temporary: string) => Promise<boolean> | boolean,
+): Promise<boolean> {
+  const folder = dirname(path);
+  await makeFolder(folder);
+  const temporary = join(folder, temporaryName());
+  const descriptor = openSync(temporary, "wx", replaced === undefined ? 0o666 : 0o600);
+  let published = false;
+  try {
+    try {
+      if (replaced !== undefined) inherit(descriptor, replaced);
+      await writeChunks(descriptor, chunks);
+      await flush(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    published = await publish(temporary);
+  } finally {
+    if (!published) rmSync(temporary, { force: true });
+  }
+  if (published) await flushFolder(folder);
+  return published;
+}
+
+function versionAt(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && localEntry(path, stats).version;
+}
+
+function lockOf(path: string): Lock {
+  const lock = join(dirname(path), lockName(basename(path)));
+  return {
+    take() {
+      try {
+        closeSync(openSync(lock, "wx"));
+        return true;
+      } catch (thrown) {
+        if (codeOf(thrown) === "EEXIST") return false;
+        throw thrown;
+      }
+    },
+    holder: () => versionAt(lock),
+    release: () => rmSync(lock, { force: true }),
+  };
+}
+
+/** Renames a file over whatever has the new name. */
+export function renameOver(from: string, to: string): true {
+  keepReadable(to);
+  renameSync(from, to);
+  return true;
+}
+
+/** Renames a file, or gives false if the new name is taken. */
+export async function renameIfFree(from: string, to: string): Promise<boolean> {
+  try {
+    linkSync(from, to);
+  } catch (thrown) {
+    if (codeOf(thrown) === "EEXIST") return false;
+    if (!isUnsupported(thrown)) throw thrown;
+    return underLock(lockOf(to), () => !lstatSync(to, { throwIfNoEntry: false }) && renameOver(from, to));
+  }
+  unlinkSync(from);
+  return true;
+}
+
+/** Writes a new file, or gives false if the path is taken. */
+export function createFile(path: string, chunks: Chunks): Promise<boolean> {
+  return stage(path, chunks, undefined, (temporary) => renameIfFree(temporary, path));
+}
+
+/** Writes a file over any other, or gives false if that no longer has the `expected` version. */
+export function replaceFile(path: string, chunks: Chunks, expected?: string): Promise<boolean> {
+  return stage(path, chunks, statSync(path, { throwIfNoEntry: false }), (temporary) =>
+    expected === undefined
+      ? renameOver(temporary, path)
+      : underLock(lockOf(path), () => versionAt(path) === expected && renameOver(temporary, path)),
+  );
+}
+
+/** Puts the chunks at a path once all have come, making its folders. A pipe or a device gets them as they come. */
+export async function writeAtomically(path: string, chunks: Chunks): Promise<void> {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats === undefined || stats.isFile()) {
+      await replaceFile(stats === undefined ? resolve(path) : realpathSync(path), chunks);
+      return;
+    }
+    const descriptor = openSync(path, "w");
+    await writeChunks(descriptor, chunks).finally(() => closeSync(descriptor));
+  } catch (thrown) {
+    throw codeOf(thrown) === undefined ? thrown : localFailure(thrown, "write", path);
+  }
+}

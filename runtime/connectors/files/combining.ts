@@ -1,0 +1,100 @@
+/** The documents that one run combines, which are published when it succeeds. */
+import { asFailure, Failure, quoted, type Site } from "../../failure.js";
+import { plainFormat } from "../../formats/formats.js";
+import type { Profile } from "../../formats/profile.js";
+import type { Execution } from "../../process/execution.js";
+import { DocumentSink } from "../../process/sinks.js";
+import { type Departure, Departures } from "./departures.js";
+import { checkName } from "./names.js";
+import { checkPlacement, type IfExists, place, type Placement } from "./placing.js";
+import type { Store } from "./store.js";
+
+/** One document in the making. */
+export interface Combination {
+  readonly store: Store;
+  readonly site: Site;
+  readonly name: string;
+  readonly ifExists: IfExists;
+  readonly sink: DocumentSink<unknown>;
+  readonly headerBytes: number;
+  /** An earlier step's move or delete of the file that has the name now. */
+  readonly supersedes: Departure | undefined;
+}
+
+/** Finds each name's document. */
+export class Combinations {
+  private readonly byLocation = new Map<string, Combination>();
+  /** The same again, so that a record costs no new text. */
+  private readonly byName = new Map<Store, Map<string, Combination>>();
+
+  private constructor(private readonly execution: Execution) {
+    execution.onCommit("publish", () => this.publish());
+    execution.onEnd(() => this.byLocation.forEach(({ sink }) => sink.clear()));
+  }
+
+  /** Those of a run. */
+  static of(execution: Execution): Combinations {
+    return execution.local(Combinations, () => new Combinations(execution));
+  }
+
+  find(store: Store, name: string): Combination | undefined {
+    return this.byName.get(store)?.get(name) ?? this.byLocation.get(store.locate(name));
+  }
+
+  async start(
+    store: Store,
+    site: Site,
+    name: string,
+    profile: Profile<unknown>,
+    ifExists: IfExists,
+  ): Promise<Combination> {
+    checkName(name);
+    // A name that leads out, or a server that is away, fails this document and not the commit.
+    await store.stat(name);
+    const started = this.find(store, name);
+    if (started !== undefined) return started;
+    const format = profile.format ?? plainFormat;
+    const frame = format.frame(profile, true, false);
+    const sink = new DocumentSink(profile, format, frame);
+    const supersedes = Departures.of(this.execution).waitingFor(store, name);
+    const combination = { store, site, name, ifExists, sink, headerBytes: frame.head.length, supersedes };
+    this.byLocation.set(store.locate(name), combination);
+    this.byName.set(store, (this.byName.get(store) ?? new Map<string, Combination>()).set(name, combination));
+    return combination;
+  }
+
+  private async publish(): Promise<void> {
+    const ready = [...this.byLocation.values()].filter(({ sink }) => sink.records > 0);
+    const forEach = async (action: (combination: Combination) => Promise<unknown>): Promise<void> => {
+      for (const combination of ready) {
+        await action(combination).catch((thrown) => Promise.reject(asFailure(thrown, combination.site)));
+      }
+    };
+    await forEach((combination) => checkPlacement(combination.store, placementOf(combination)));
+    await forEach(async (combination) => {
+      if (combination.supersedes !== undefined) await Departures.of(this.execution).supersede(combination.supersedes);
+      await place(combination.store, placementOf(combination));
+    });
+  }
+}
+
+function placementOf({ name, sink, ifExists, headerBytes, supersedes }: Combination): Placement {
+  return { name, body: sink.toDocument(), headerBytes, ifExists: supersedes === undefined ? ifExists : "replace" };
+}
+
+/** Fails unless a record belongs in a document that others have started. */
+export function checkFit(combination: Combination, profile: Profile<unknown>, ifExists: IfExists): void {
+  const { name, sink } = combination;
+  if (sink.profile !== profile) {
+    throw new Failure(
+      "broken",
+      `${quoted(name)} combines ${sink.profile.name} records, so it cannot also take ${profile.name} records`,
+    );
+  }
+  if (combination.ifExists !== ifExists) {
+    throw new Failure(
+      "broken",
+      `${quoted(name)} is combined with ifExists: "${combination.ifExists}" and with ifExists: "${ifExists}"`,
+    );
+  }
+}

@@ -1,0 +1,100 @@
+import type { Document } from "../../documents/document.js";
+import type { Typed } from "../../formats/profile.js";
+import type { Instant } from "../../values/instant.js";
+import { type Call, defineConnector } from "../connector.js";
+import { storable } from "./bodies.js";
+import { checkFit, type Combination, Combinations } from "./combining.js";
+import { Departures } from "./departures.js";
+import { listFiles, type Selection } from "./listing.js";
+import { checkName } from "./names.js";
+import { type IfExists, place, readFile } from "./placing.js";
+import { type FilesSession, openFiles } from "./session.js";
+import { secretsOf } from "./settings.js";
+import { modifiedOf } from "./store.js";
+import { watchFiles } from "./watching.js";
+
+/** A file in a listing. */
+export interface FileInfo {
+  name: string;
+  size: number;
+  modified: Instant;
+}
+
+/** The named arguments of `write`, `combine` and `move`. */
+export interface WriteOptions {
+  readonly ifExists?: IfExists | null;
+}
+
+type FilesCall = Call<FilesSession>;
+
+async function list(
+  { session, run }: FilesCall,
+  pattern?: string | null,
+  selection: Selection = {},
+): Promise<FileInfo[]> {
+  const entries = await listFiles(session.store, pattern, selection, run.execution.logger);
+  return entries.map((entry) => ({ name: entry.name, size: entry.size, modified: modifiedOf(entry) }));
+}
+
+async function read({ session: { store }, run: { execution } }: FilesCall, name: string): Promise<Document> {
+  checkName(name);
+  const document = await readFile(store, name, execution.signal);
+  Departures.of(execution).saw(store, document.entry);
+  return document;
+}
+
+async function write(
+  { session: { store }, run: { execution } }: FilesCall,
+  name: string,
+  document: Document & { readonly headerBytes?: number },
+  options?: WriteOptions,
+): Promise<{ name: string }> {
+  checkName(name);
+  const body = await storable(document, execution);
+  const departures = Departures.of(execution);
+  const leaving = departures.waitingFor(store, name);
+  if (leaving !== undefined) await departures.supersede(leaving);
+  const ifExists = leaving === undefined ? (options?.ifExists ?? "fail") : "replace";
+  const written = await place(store, { name, body, ifExists, headerBytes: document.headerBytes });
+  departures.wrote(store, written);
+  return { name: written };
+}
+
+function combine(call: FilesCall, name: string, record: Typed, options?: WriteOptions): Promise<void> | void {
+  const { session, run, site } = call;
+  const ifExists = options?.ifExists ?? "fail";
+  const add = (combination: Combination): void => {
+    checkFit(combination, record.profile, ifExists);
+    run.sinkFor(combination).push(record.value);
+  };
+  const combinations = Combinations.of(run.execution);
+  const started = combinations.find(session.store, name);
+  if (started !== undefined) return add(started);
+  return combinations.start(session.store, site, name, record.profile, ifExists).then(add);
+}
+
+function depart({ session, run, site }: FilesCall, name: string, to?: string, options?: WriteOptions): Promise<void> {
+  const { store, inHand } = session;
+  checkName(name);
+  if (to !== undefined) checkName(to);
+  const combined = run.execution.defers && Combinations.of(run.execution).find(store, name) !== undefined;
+  const departure = { store, site, name, to, ifExists: options?.ifExists ?? "fail", version: inHand.get(name) };
+  return Departures.of(run.execution).add(departure, combined);
+}
+
+/** Declares a connection to a folder, an S3 bucket or an SFTP server. */
+export const files = defineConnector({
+  kind: "files",
+  open: openFiles,
+  secrets: secretsOf,
+  operations: {
+    list,
+    read,
+    write,
+    combine,
+    move: (call: FilesCall, name: string, to: string, options?: WriteOptions) => depart(call, name, to, options),
+    delete: (call: FilesCall, name: string) => depart(call, name),
+  },
+  replies: { read: "document" },
+  listeners: { watch: watchFiles },
+});

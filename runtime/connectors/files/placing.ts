@@ -1,0 +1,141 @@
+/** Puts content under a name that may be taken. */
+import type { Document } from "../../documents/document.js";
+import { Failure, quoted } from "../../failure.js";
+import { appended } from "./appending.js";
+import { sameBytes } from "./bodies.js";
+import { inTurn } from "./locks.js";
+import { numbered } from "./names.js";
+import { type Entry, type FileDocument, missingFile, type Store } from "./store.js";
+
+/** What to do when a name is taken. `fail` accepts the same content. */
+export type IfExists = "fail" | "replace" | "append" | "number";
+
+/** A document on its way to a name. */
+export interface Placement {
+  readonly name: string;
+  readonly body: Document;
+  readonly ifExists: IfExists;
+  /** How many of the body's first bytes are a header that appending leaves out. */
+  readonly headerBytes?: number;
+}
+
+/** How often a name may prove taken although no file is found there, before it is clear that something else has it. */
+const MOST_TRIES = 3;
+
+/** The failure of a write or a move that would replace different content. */
+export function conflict(store: Store, name: string): Failure {
+  return new Failure(
+    "rejected",
+    `${quoted(name)} is already in ${store.target} with different content; ` +
+      `say what to do with ifExists: "replace", "append" or "number"`,
+  );
+}
+
+function notAFile(store: Store, name: string): Failure {
+  return new Failure("rejected", `${quoted(name)} in ${store.target} is taken by something that is not a file`);
+}
+
+/** The content of a file that must be there. */
+export async function readFile(store: Store, name: string, signal?: AbortSignal): Promise<FileDocument> {
+  const document = await store.read(name, signal);
+  if (document === undefined) throw missingFile(store, name);
+  return document;
+}
+
+/** Whether a name has this content already. Fails if it has any other. */
+export async function holdsAlready(
+  store: Store,
+  name: string,
+  size: number | undefined,
+  content: () => Promise<Document> | Document,
+): Promise<boolean> {
+  const entry = await store.stat(name);
+  if (entry === undefined) return false;
+  if (entry.size !== size) throw conflict(store, name);
+  const existing = await store.read(name);
+  if (existing === undefined) return false;
+  if (!(await sameBytes(existing, await content()))) throw conflict(store, name);
+  return true;
+}
+
+/** Fails as `place` would, and changes nothing. */
+export async function checkPlacement(store: Store, placement: Placement): Promise<void> {
+  const { name, body, ifExists, headerBytes = 0 } = placement;
+  if (ifExists !== "number" && store.kind !== "objects" && (await store.hasFolder(`${name}/`)))
+    throw notAFile(store, name);
+  if (ifExists === "fail") await holdsAlready(store, name, body.size, () => body);
+  const existing = ifExists === "append" && headerBytes > 0 ? await store.read(name) : undefined;
+  if (existing !== undefined) await appended(existing, body, headerBytes);
+}
+
+/** Claims the name or else a numbered one, finding the end of a long series in few steps. */
+async function claimNumbered(store: Store, name: string, claim: (name: string) => Promise<boolean>): Promise<string> {
+  const nameOf = (number: number): string => (number === 0 ? name : numbered(name, number));
+  const isTaken = async (number: number): Promise<boolean> => (await store.stat(nameOf(number))) !== undefined;
+  for (let taken = -1; ;) {
+    let free = taken + 1;
+    for (let step = 1; await isTaken(free); step *= 2) [taken, free] = [free, free + step];
+    while (free - taken > 1) {
+      const middle = Math.floor((taken + free) / 2);
+      if (await isTaken(middle)) taken = middle;
+      else free = middle;
+    }
+    if (await claim(nameOf(free))) return nameOf(free);
+    taken = free;
+  }
+}
+
+async function append(store: Store, { name, body, headerBytes = 0 }: Placement): Promise<void> {
+  for (let tries = 0; tries < MOST_TRIES;) {
+    const existing = await store.read(name);
+    if (existing === undefined) {
+      if (await store.create(name, body)) return;
+      tries++;
+      continue;
+    }
+    try {
+      if (await store.replace(name, await appended(existing, body, headerBytes), existing.entry)) return;
+    } catch (thrown) {
+      // Another process got in first, while the old content was being copied.
+      const overtaken = thrown instanceof Failure && thrown.malformed;
+      if (!overtaken || (await store.stat(name))?.version === existing.entry.version) throw thrown;
+    }
+  }
+  throw notAFile(store, name);
+}
+
+async function untilDone(store: Store, name: string, attempt: () => Promise<boolean>): Promise<void> {
+  for (let tries = 0; tries < MOST_TRIES; tries++) if (await attempt()) return;
+  throw notAFile(store, name);
+}
+
+/** Writes a document, and gives the name that it got. */
+export function place(store: Store, placement: Placement): Promise<string> {
+  const { name, body, ifExists } = placement;
+  const create = async (): Promise<boolean> =>
+    (await holdsAlready(store, name, body.size, () => body)) || store.create(name, body);
+  return inTurn(store.locate(name), async () => {
+    if (ifExists === "number") return claimNumbered(store, name, (free) => store.create(free, body));
+    if (ifExists === "replace") await store.replace(name, body);
+    else if (ifExists === "append") await append(store, placement);
+    else await untilDone(store, name, create);
+    return name;
+  });
+}
+
+/** Moves a file. */
+export function relocate(store: Store, from: Entry, to: string, ifExists: IfExists): Promise<void> {
+  const content = (): Promise<Document> => readFile(store, from.name);
+  // Renaming over the same content, where removing the source might seem enough, is safe if both names are one file.
+  const rename = async (): Promise<boolean> =>
+    store.rename(from, to, await holdsAlready(store, to, from.size, content));
+  return inTurn(store.locate(to), async () => {
+    if (ifExists === "number") await claimNumbered(store, to, (free) => store.rename(from, free, false));
+    else if (ifExists === "replace") await store.rename(from, to, true);
+    else if (ifExists === "fail") await untilDone(store, to, rename);
+    else {
+      await append(store, { name: to, body: await content(), ifExists });
+      await store.remove(from.name);
+    }
+  });
+}
