@@ -1,0 +1,60 @@
+/** The arguments of built-ins, helpers and connector operations, as their descriptions ask for them. */
+import type { ParameterDescription } from "../catalog/description.js";
+import type { Expression } from "../ir/expressions.js";
+import { recordIn, statementCode } from "./conversions.js";
+import { expressionCode, typedCode } from "./expressions.js";
+import { prepared } from "./literals.js";
+import { profileName } from "./profiles.js";
+import type { Scope } from "./scope.js";
+import { call, entry, objectLiteral } from "./text.js";
+
+function argumentCode(parameter: ParameterDescription, argument: Expression, scope: Scope): string {
+  if (parameter.prepare !== undefined) {
+    if (argument.kind === "literal") return prepared(scope.module, parameter.prepare, String(argument.value), scope.topic);
+    return call(scope.runtime(parameter.prepare), expressionCode(argument, scope));
+  }
+  switch (parameter.takes?.kind) {
+    case "statement":
+      return statementCode(argument, scope);
+    case "record":
+      return call(`${profileName(recordIn(argument.type)!, scope)}.of`, expressionCode(argument, scope));
+    case "key":
+      return argument.type.kind === "list" ? expressionCode(argument, scope) : `[${expressionCode(argument, scope)}]`;
+    case "values":
+      // An interface has no index signature, and a copy of it has.
+      return argument.kind === "record" ? expressionCode(argument, scope) : `{ ...${expressionCode(argument, scope)} }`;
+    default:
+      return argument.kind === "list" && argument.items.length === 0 ? typedCode(argument, scope) : expressionCode(argument, scope);
+  }
+}
+
+/** The positional arguments, then one object of the named options if the description has any. */
+export function argumentsCode(
+  parameters: readonly ParameterDescription[],
+  args: readonly (Expression | undefined)[],
+  scope: Scope,
+  optionsRequired = false,
+): (string | undefined)[] {
+  const positional: (string | undefined)[] = [];
+  const options: string[] = [];
+  parameters.forEach((parameter, index) => {
+    const code = args[index] && argumentCode(parameter, args[index], scope);
+    if (!parameter.option) positional.push(code);
+    else if (code !== undefined) options.push(entry(parameter.name, code));
+  });
+  if (!parameters.some((parameter) => parameter.option)) return positional;
+  return [...positional, options.length > 0 || optionsRequired ? `{ ${options.join(", ")} }` : undefined];
+}
+
+/** All the arguments as one object. */
+export function optionsCode(parameters: readonly ParameterDescription[], args: readonly (Expression | undefined)[], scope: Scope): string {
+  return objectLiteral(Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index] && argumentCode(parameter, args[index], scope)])));
+}
+
+export function builtinCode({ builtin, receiver, arguments: given, span }: Extract<Expression, { kind: "builtin" }>, scope: Scope): string {
+  const target = typedCode(receiver, scope);
+  const args = [...argumentsCode(builtin.parameters, given, scope, true), builtin.fails ? scope.site(span) : undefined];
+  const { runtime } = builtin;
+  if ("property" in runtime) return `${target}.${runtime.property}`;
+  return "method" in runtime ? call(`${target}.${runtime.method}`, ...args) : call(scope.runtime(runtime.function), target, ...args);
+}

@@ -1,0 +1,152 @@
+/** Each declaration as statements of the module. */
+import { type StatementStructures, StructureKind, VariableDeclarationKind } from "ts-morph";
+import type { Callable, Connection, Declaration, ExternConnector, Process } from "../ir/declarations.js";
+import type { Expression } from "../ir/expressions.js";
+import { type RecordType, showType } from "../ir/types.js";
+import { descendants, variablesIn } from "../ir/walk.js";
+import { optionsCode } from "./arguments.js";
+import { bindingCode, initializerOf, returningCode } from "./blocks.js";
+import type { ModuleContext } from "./context.js";
+import { ENV, expressionCode, negatedCode } from "./expressions.js";
+import { parametersOf, processCode } from "./processes.js";
+import { profileCode } from "./profiles.js";
+import { Scope } from "./scope.js";
+import { call, commentText, objectLiteral, propertyKey, quote, withComment } from "./text.js";
+import { fieldCode, fieldTypeCode, typeCode } from "./types.js";
+
+/** What a statement is called, and whether that is also the name that it is exported under. */
+interface Head {
+  readonly name: string;
+  readonly isExported: boolean;
+  readonly doc?: string;
+}
+
+const docsOf = (doc: string | undefined): string[] => (doc === undefined || doc === "" ? [] : [commentText(doc)]);
+
+/** `const name: type = value`. */
+export function constant({ name, isExported, doc }: Head, value: string, type?: string): StatementStructures {
+  return {
+    kind: StructureKind.VariableStatement,
+    declarationKind: VariableDeclarationKind.Const,
+    isExported,
+    docs: docsOf(doc),
+    declarations: [{ name, type, initializer: value }],
+  };
+}
+
+function recordInterface({ name, isExported, doc }: Head, members: readonly { name: string; optional: boolean; type: string; doc?: string }[]): StatementStructures {
+  const properties = members.map((member) => ({ name: propertyKey(member.name), hasQuestionToken: member.optional, type: member.type, docs: docsOf(member.doc) }));
+  return { kind: StructureKind.Interface, name, isExported, docs: docsOf(doc), properties };
+}
+
+/** The constant that reads and writes a record type. */
+export function profileConstant(head: Head, type: RecordType, module: ModuleContext): StatementStructures {
+  const value = profileCode(type, type.name ?? "record", Scope.of(module, head.name));
+  // A profile that leads back to itself cannot have its type inferred.
+  const isNested = value.includes("record: () =>");
+  return constant(head, value, isNested ? `${module.runtimeType("Profile")}<${typeCode(type, module)}>` : undefined);
+}
+
+function rulesCode(callable: Extract<Callable, { kind: "rules" }>, scope: Scope): string[] {
+  const failures = scope.fresh("failures");
+  const statements = callable.items.map((item) => {
+    if ("variable" in item) return bindingCode(item, scope);
+    const message = expressionCode(item.message, scope.assuming(item.condition, false));
+    return withComment(item.doc, `if (${negatedCode(item.condition, scope)}) ${failures}.push(${message});`);
+  });
+  return [`const ${failures}: string[] = [];`, ...statements, `return ${failures};`];
+}
+
+function externCode(callable: Extract<Callable, { kind: "extern" }>, scope: Scope): string[] {
+  const { name, parameters, result, place } = callable;
+  const site = scope.site(place.span);
+  const script = call(scope.module.script(callable), ...parameters.map(({ variable }) => scope.nameOf(variable)));
+  const code = call(scope.runtime("external"), quote(name), site, `() => ${script}`);
+  // TypeScript's types say less than these two do.
+  if (result.kind === "int") return [`return ${call(scope.runtime("checkedInt"), code, site)};`];
+  return [`return ${code}${result.kind === "decimal" && result.scale !== undefined ? `.withScale(${result.scale}, ${site})` : ""};`];
+}
+
+function expressionsIn(callable: Callable): Expression[] {
+  const defaults = callable.parameters.flatMap((parameter) => parameter.default ?? []);
+  if (callable.kind === "extern") return defaults;
+  if (callable.kind !== "rules") return [...defaults, callable.body];
+  return [...defaults, ...callable.items.flatMap((item) => ("variable" in item ? [item.value] : [item.condition, item.message]))];
+}
+
+function callableFunction({ name, isExported, doc }: Head, callable: Callable, scope: Scope): StatementStructures {
+  const used = variablesIn(expressionsIn(callable).flatMap(descendants));
+  const parameters = callable.parameters.map(({ variable, default: value }) => ({
+    initializer: value && expressionCode(value, scope),
+    name: callable.kind === "extern" || used.has(variable) ? scope.declare(variable) : scope.fresh(`_${variable.name}`),
+    type: typeCode(variable.type, scope.module),
+  }));
+  const body = callable.kind === "rules" ? rulesCode(callable, scope) : callable.kind === "extern" ? externCode(callable, scope) : returningCode(callable.body, scope);
+  return { kind: StructureKind.Function, name, isExported, docs: docsOf(doc), parameters, returnType: typeCode(callable.result, scope.module), statements: body };
+}
+
+function connectorCode(connector: ExternConnector, scope: Scope): string {
+  const { module } = scope;
+  const { options, operations } = connector.description;
+  const optionTypes = options.map((option) => fieldCode(option, module));
+  const methods = operations.map(({ name, parameters, result }) => {
+    const inner = scope.closure();
+    const list = parameters.map((parameter) => `${inner.fresh(parameter.name)}${parameter.optional ? "?" : ""}: ${typeCode(parameter.type, module)}`);
+    return `${propertyKey(name)}: (${list.join(", ")}) => ${result.kind === "nothing" ? "void" : typeCode(result, module)}`;
+  });
+  const types = `<${optionTypes.length === 0 ? "object" : `{ ${optionTypes.join("; ")} }`}, { ${methods.join("; ")} }>`;
+  const names = `[${operations.map((operation) => quote(operation.name)).join(", ")}]`;
+  return call(scope.runtime("customConnector", "custom") + types, objectLiteral({ kind: quote(connector.name), operations: names, open: module.script(connector) }));
+}
+
+function connectionCode({ name, connector, extern, options }: Connection, outer: Scope): string {
+  const scope = outer.closure();
+  const readsEnv = options.some((option) => option !== undefined && descendants(option).some((node) => node.kind === "env"));
+  const settings = `(${readsEnv ? scope.declare(ENV) : ""}) => (${optionsCode(connector.options, options, scope)})`;
+  return call(extern === undefined ? scope.runtime(connector.name, connector.name) : scope.module.reference(extern), quote(name), settings);
+}
+
+function processStatements(head: Head, process: Process, scope: Scope): StatementStructures[] {
+  const { module } = scope;
+  const members = parametersOf(process).map(({ variable: { name, type }, default: value, doc }) => ({
+    name,
+    doc,
+    optional: value !== undefined || type.kind === "optional",
+    type: fieldTypeCode(type, module),
+  }));
+  const parameters = members.length === 0 ? "object" : module.names.declare(`${process.name}Parameters`);
+  const { type, value } = processCode(process, parameters, scope);
+  const declared = constant(head, value, type);
+  return members.length === 0 ? [declared] : [recordInterface({ name: parameters, isExported: true }, members), declared];
+}
+
+/** The statements of a declaration. */
+export function declarationStatements(declaration: Declaration, module: ModuleContext): StatementStructures[] {
+  const name = module.reference(declaration);
+  const head = { name, isExported: name === declaration.name, doc: declaration.doc };
+  const scope = Scope.of(module, declaration.name);
+  switch (declaration.kind) {
+    case "profile": {
+      const { type } = declaration;
+      const members = type.fields.map((field) => ({ ...field, optional: field.type.kind === "optional", type: fieldTypeCode(field.type, module) }));
+      return [recordInterface(head, members), profileConstant({ ...head, doc: undefined }, type, module)];
+    }
+    case "const": {
+      scope.func.runsOnce = true;
+      const { code, annotation } = initializerOf(declaration.type, declaration.value, scope);
+      return [constant(head, code, annotation)];
+    }
+    case "state": {
+      const args = [quote(module.module.file.path), quote(declaration.name), quote(showType(declaration.type)), expressionCode(declaration.initial, scope)];
+      return [constant(head, call(`${scope.runtime("defineState", "state")}<${typeCode(declaration.type, module)}>`, ...args))];
+    }
+    case "connector":
+      return [constant(head, connectorCode(declaration, scope))];
+    case "connection":
+      return [constant(head, connectionCode(declaration, scope))];
+    case "process":
+      return processStatements(head, declaration, scope);
+    default:
+      return [callableFunction(head, declaration, scope)];
+  }
+}

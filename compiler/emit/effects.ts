@@ -1,0 +1,69 @@
+/** Calls of connectors and of other processes. */
+import type { Expression } from "../ir/expressions.js";
+import type { Effect, Loop, Step } from "../ir/steps.js";
+import { isEffect } from "../ir/walk.js";
+import { argumentsCode } from "./arguments.js";
+import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
+import { expressionCode, typedCode } from "./expressions.js";
+import { profileName } from "./profiles.js";
+import type { Scope } from "./scope.js";
+import { call, entry, member } from "./text.js";
+
+function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "process" }>, scope: Scope): string {
+  const entries = process.parameters.flatMap(({ variable }, index) => {
+    const argument = args[index];
+    return argument === undefined ? [] : [entry(variable.name, expressionCode(argument, scope))];
+  });
+  return `{ ${entries.join(", ")} }`;
+}
+
+/** The code of an effect's reply. A stream is a `Source`. */
+function replyCode(effect: Effect, scope: Scope): string {
+  switch (effect.kind) {
+    case "operation": {
+      const { connection, operation } = effect;
+      const site = scope.about(connection.name).site(effect.span, operation.name, `${connection.name}.${operation.name}`);
+      const args = argumentsCode(operation.parameters, effect.arguments, scope);
+      return scope.await(call(member(scope.module.reference(connection), operation.name), scope.run, site, ...args));
+    }
+    case "process":
+      return call(`${scope.module.reference(effect.process)}.source`, scope.run, parametersCode(effect, scope));
+    case "changes": {
+      const args = [expressionCode(effect.name, scope), typedCode(effect.records, scope), expressionCode(effect.key, scope)];
+      return scope.await(call(scope.runtime("changes", "state"), scope.run, scope.site(effect.span, "changes"), ...args));
+    }
+  }
+}
+
+const isEncoded = ({ type }: Expression | Effect): boolean => type.kind === "document" || type.kind === "rows";
+
+/** A step that is an effect, with or without a name for its reply. */
+export function effectCode({ effect, variable }: Extract<Step, { kind: "effect" }>, scope: Scope): string {
+  if (variable === undefined && effect.kind === "process") {
+    return `${scope.await(call(`${scope.module.reference(effect.process)}.call`, scope.run, parametersCode(effect, scope)))};`;
+  }
+  const name = variable && scope.fresh(variable.name);
+  const inner = scope.about(variable?.name ?? scope.topic);
+  let code = replyCode(effect, inner);
+  if (effect.type.kind === "stream") code = inner.await(call(inner.runtime("all"), code, inner.site(effect.span)));
+  if (variable === undefined || name === undefined) return `${code};`;
+  const isTaken = variable.type.kind === effect.type.kind || (variable.type.kind === "optional" && variable.type.inner.kind === effect.type.kind);
+  if (isEncoded(effect) && !isTaken) code = decodeStreamCode(code, variable.type, inner, effect.span);
+  return `const ${scope.bind(variable, name)} = ${code};`;
+}
+
+/** Whether a loop's variable is decoded from its source. */
+export const decodes = ({ source }: Loop): boolean => source.type.kind !== "list" && source.type.kind !== "stream";
+
+/** The document or rows that a loop decodes. */
+export function encodedSourceCode({ source }: Loop, scope: Scope): string {
+  if (isEffect(source)) return replyCode(source, scope);
+  return isEncoded(source) ? expressionCode(source, scope) : documentCode(source, scope, source.span);
+}
+
+/** What a loop goes through: a list or a `Source`. */
+export function sourceCode(loop: Loop, scope: Scope): string {
+  const { source, variable } = loop;
+  if (decodes(loop)) return `${profileName(recordIn(variable.type)!, scope)}.records(${encodedSourceCode(loop, scope)})`;
+  return isEffect(source) ? replyCode(source, scope) : typedCode(source, scope);
+}

@@ -1,0 +1,46 @@
+import type { Preparer } from "../catalog/description.js";
+import type { Expression } from "../ir/expressions.js";
+import { present } from "../ir/types.js";
+import type { ModuleContext } from "./context.js";
+import type { Scope } from "./scope.js";
+import { camelCase, quote } from "./text.js";
+import { RUNTIME_TYPES, typeCode } from "./types.js";
+
+const WORDS: Record<Preparer, string> = { dateMask: "mask", numberMask: "mask", regex: "pattern", wildcard: "pattern", zone: "zone", charset: "charset" };
+
+/** The constant that holds the compiled form of a mask, pattern, zone or character set. */
+export function prepared(module: ModuleContext, preparer: Preparer, text: string, topic: string): string {
+  return module.hoist(camelCase(topic, WORDS[preparer]), `${module.runtime(preparer)}(${quote(text)})`);
+}
+
+/** A literal. One that is an object is made once, unless it stands in a constant, which is made once itself. */
+export function literalCode({ type: declared, value }: Extract<Expression, { kind: "literal" }>, scope: Scope): string {
+  const type = present(declared);
+  const { module } = scope;
+  const text = quote(String(value));
+  switch (type.kind) {
+    case "text":
+    case "union":
+      return text;
+    case "bool":
+      return String(value);
+    case "int":
+    case "float":
+      return `(${value})`;
+    case "xml":
+    case "html":
+      return `(${text} as ${typeCode(type, module)})`;
+    case "bytes":
+      return once(scope, camelCase(scope.topic, "bytes"), `${module.runtime("bytesFromBase64")}(${text})`);
+    case "json":
+      return once(scope, camelCase(scope.topic, "json"), `${module.runtime("parseJson")}(${text})`);
+    default: {
+      const name = `${type.kind}${String(value).replace("-", type.kind === "decimal" ? "Minus" : "_").replace(/\W/g, "_").slice(0, 24)}`;
+      return once(scope, name, `${module.runtime(RUNTIME_TYPES[type.kind]!)}.parse(${text})`);
+    }
+  }
+}
+
+function once(scope: Scope, name: string, code: string): string {
+  return scope.func.runsOnce ? code : scope.module.hoist(name, code);
+}

@@ -1,0 +1,123 @@
+/** `for`, as one call of the engine for each of its stages. */
+import type { Variable } from "../ir/expressions.js";
+import type { Step } from "../ir/steps.js";
+import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
+import { documentsToLoad, isOnlyWritten } from "../lower/documents.js";
+import { type Stage, stagesOf } from "../lower/stages.js";
+import { type Feed, groupCode, sortCode } from "./barriers.js";
+import { braced } from "./blocks.js";
+import { recordIn } from "./conversions.js";
+import { decodes, sourceCode } from "./effects.js";
+import { expressionCode } from "./expressions.js";
+import { profileName } from "./profiles.js";
+import type { Scope } from "./scope.js";
+import { arrowHead, closureCode, endsDocument, type Setting, stepsCode } from "./steps.js";
+import { call, objectLiteral } from "./text.js";
+import { typeCode } from "./types.js";
+
+type For = Extract<Step, { kind: "for" }>;
+
+/** The statements of a loop. */
+export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
+  const { gathers } = loop;
+  if (gathers === undefined || gathers.type.kind !== "list") return stagesCode(loop, scope, setting);
+  const { item } = gathers.type;
+  const name = scope.fresh(gathers.name);
+  const inner = scope.closure();
+  const statements = stagesCode(loop, inner, { ...setting, yields: item });
+  const body = `${arrowHead([], inner)} ${braced(statements)}`;
+  scope.bind(gathers, name);
+  if (isOnlyWritten(gathers, setting.body)) {
+    scope.module.writtenLists.add(gathers);
+    return [`const ${name} = ${scope.await(call(`${scope.run}.gatherDocument`, profileName(recordIn(item)!, scope.about(gathers.name)), body))};`];
+  }
+  const code = call(`${scope.run}.${inner.func.awaits ? "gather" : "gatherNow"}<${typeCode(item, scope.module)}>`, body);
+  return [`const ${name} = ${inner.func.awaits ? scope.await(code) : code};`];
+}
+
+/** The feed of a loop's first stage. */
+function firstFeed(loop: For, scope: Scope): Feed {
+  return {
+    source: sourceCode(loop, scope),
+    variables: [loop.variable],
+    receive: (inner, used) => ({ parameter: used.has(loop.variable) ? inner.declare(loop.variable) : inner.fresh(`_${loop.variable.name}`), statements: [] }),
+    documentOf: (value) => value,
+  };
+}
+
+function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
+  const scope = outer.about(loop.variable.name);
+  const stages = stagesOf(loop);
+  const statements: string[] = [];
+  const inside: Setting = { ...setting, skip: "return;", inLoop: true, document: loop.variable };
+  let handler = loop.handler && closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope, { ...inside, document: loop.handler.document });
+  if (handler !== undefined && stages.length > 1) {
+    const name = scope.fresh("onError");
+    const types = [loop.variable.type, setting.yields].map((type) => (type === undefined ? "never" : typeCode(type, scope.module)));
+    statements.push(`const ${name}: ${scope.module.runtimeType("LoopHandler")}<${types.join(", ")}> = ${handler.code};`);
+    handler = { ...handler, code: name };
+  }
+
+  let feed = firstFeed(loop, scope);
+  stages.forEach((stage, index) => {
+    const gates = gatesCode(stage, scope, statements);
+    const { barrier } = stage;
+    const next = barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
+    if (next !== undefined) statements.push(next.declaration);
+
+    const inner = scope.closure();
+    const used = new Set<Variable>([...variablesIn(allExpressions([...stage.steps, ...(barrier ? [barrier] : [])])), ...stage.carried]);
+    if (scope.module.options.trace) used.add(loop.variable);
+    const { parameter, statements: body } = feed.receive(inner, used);
+    const record = index === 0 && decodes(loop) ? recordIn(loop.variable.type)?.name : undefined;
+    const site = scope.site(index === 0 ? loop.span : stages[index - 1].barrier!.span, index === 0 ? "loop" : stages[index - 1].barrier!.kind, record && `reading ${record}`);
+    if (scope.module.options.trace) body.push(`${inner.run}.trace(${site}, ${parameter});`);
+    const written = stepsCode(stage.steps, inner, { ...inside, gates });
+    body.push(...written.statements);
+    if (next !== undefined && !stage.steps.some(endsDocument)) {
+      const loads = documentsToLoad(barrier!).filter((variable) => inner.has(variable));
+      body.push(...loads.map((variable) => `${inner.await(call(inner.runtime("loadDocuments"), inner.nameOf(variable)))};`), ...next.add(written.scope));
+    }
+
+    const limits = [...gates].filter(([step]) => step.kind === "limit").map(([, name]) => name);
+    const document = feed.documentOf("value");
+    const options = objectLiteral(
+      {
+        parallel: barrier === undefined && loop.parallel ? expressionCode(loop.parallel, scope) : undefined,
+        batch: stage.batch ? "true" : undefined,
+        holds: stage.holds ? "true" : undefined,
+        limits: limits.length === 0 ? undefined : `[${limits.join(", ")}]`,
+        catch: handler && (document === "value" ? handler.code : adaptedHandler(handler.code, feed, scope)),
+      },
+      handler !== undefined && stages.length === 1,
+    );
+    const isList = index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list";
+    const waits = !isList || !setting.inLoop || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
+    const isUsed = feed.variables.some((variable) => used.has(variable)) || scope.module.options.trace === true;
+    const code = call(`${scope.run}.${waits ? "each" : "eachNow"}`, site, feed.source, `${arrowHead([{ code: parameter, used: isUsed }], inner)} ${braced(body)}`, options === "{}" ? undefined : options);
+    statements.push(`${waits ? scope.await(code) : code};`);
+    if (next !== undefined) feed = next.feed;
+  });
+  return statements;
+}
+
+/** The loop's handler, for a stage whose values are not the loop's own. */
+function adaptedHandler(handler: string, feed: Feed, scope: Scope): string {
+  const inner = scope.closure();
+  const error = inner.fresh("error");
+  const value = inner.fresh(feed.documentOf("value") === "undefined" ? "_value" : "value");
+  return `(${error}, ${value}, run) => ${handler}(${error}, ${feed.documentOf(value)}, run)`;
+}
+
+/** Declares an object for each `limit` and `distinct` of a stage. */
+function gatesCode({ steps }: Stage, scope: Scope, statements: string[]): Map<Step, string> {
+  const gates = new Map<Step, string>();
+  for (const step of steps) {
+    if (step.kind !== "limit" && step.kind !== "distinct") continue;
+    const name = scope.fresh(step.kind);
+    const gate = step.kind === "limit" ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit")) : call(scope.runtime("Distinct"));
+    statements.push(`const ${name} = new ${gate};`);
+    gates.set(step, name);
+  }
+  return gates;
+}

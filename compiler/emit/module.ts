@@ -1,0 +1,83 @@
+/** A checked file as a TypeScript module. */
+import { Project, type StatementStructures, StructureKind } from "ts-morph";
+import { CONTRACT } from "../../runtime/contract.js";
+import type { Declaration, Module } from "../ir/declarations.js";
+import { type EmitOptions, ModuleContext } from "./context.js";
+import { constant, declarationStatements, profileConstant } from "./declarations.js";
+import { headerOf } from "./header.js";
+import { isPlainName, quote } from "./text.js";
+
+/** A declaration's value may use those of lower ranks as soon as the module loads. */
+const RANKS: Record<Declaration["kind"], number> = {
+  profile: 0,
+  const: 1,
+  fn: 1,
+  map: 1,
+  message: 1,
+  rules: 1,
+  extern: 1,
+  state: 2,
+  connector: 2,
+  connection: 3,
+  process: 4,
+};
+
+const exportName = (name: string): string => (isPlainName(name) ? name : quote(name));
+
+function importStatements({ imports }: ModuleContext): string[] {
+  const byName = ([first]: [string, unknown], [second]: [string, unknown]): number => (first.toLowerCase() < second.toLowerCase() ? -1 : first.toLowerCase() > second.toLowerCase() || first > second ? 1 : -1);
+  const modules = [...imports].sort(byName).sort(([first], [second]) => Number(first.startsWith(".")) - Number(second.startsWith(".")));
+  return modules.map(([from, names]) => {
+    const onlyTypes = [...names.values()].every((imported) => imported.typeOnly);
+    const list = [...names].sort(byName).map(([name, { local, typeOnly }]) => `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${exportName(name)} as ${local}`}`);
+    return `import ${onlyTypes ? "type " : ""}{ ${list.join(", ")} } from ${quote(from)};`;
+  });
+}
+
+/** The table of source positions, as a function so that it can stand last. */
+function positionsFunction(context: ModuleContext, name: string): StatementStructures {
+  const tables = [...context.sites].map(([file, positions]) => {
+    const rows = [...positions].map(([site, position]) => `${site}: ${position}`);
+    return `${context.runtime("sites")}(${quote(file.path)}, {\n${rows.join(", ")}})`;
+  });
+  const value = tables.length === 1 ? tables[0] : `{\n${tables.map((table) => `...${table}`).join(", ")}}`;
+  return { kind: StructureKind.Function, name, docs: ["Where things stand in the source, for failures to point at."], statements: [`return ${value};`] };
+}
+
+let project: Project | undefined;
+
+/** The text of a module, not yet formatted. */
+export function emitModule(module: Module, options: EmitOptions): string {
+  const context = new ModuleContext(module, options);
+  const requireContract = context.runtime("requireContract");
+  const ranked = (keep: (rank: number) => boolean): StatementStructures[] =>
+    module.declarations
+      .filter(({ kind }) => keep(RANKS[kind]))
+      .sort((first, second) => RANKS[first.kind] - RANKS[second.kind])
+      .flatMap((declaration) => declarationStatements(declaration, context));
+  const profiles = ranked((rank) => rank === 0);
+  const others = ranked((rank) => rank > 0);
+  // Writing one of these may ask for another, which the iteration then reaches.
+  for (const { name, type } of context.anonymous.values()) profiles.push(profileConstant({ name, isExported: false }, type, context));
+
+  const renamed = module.declarations.filter((declaration) => context.reference(declaration) !== declaration.name);
+  const exports = renamed.map((declaration) => `${context.reference(declaration)} as ${exportName(declaration.name)}`);
+  const hoisted = [...context.hoisted].map(([code, name]) => constant({ name, isExported: false }, code));
+  const closing: (StatementStructures | string)[] = exports.length === 0 ? [] : [`export { ${exports.join(", ")} };`];
+  if (context.sitesName !== undefined) {
+    const name = context.names.declare("sourcePositions");
+    hoisted.unshift(constant({ name: context.sitesName, isExported: false }, `${name}()`));
+    closing.push(positionsFunction(context, name));
+  }
+
+  const paragraphs = [
+    importStatements(context),
+    [`${requireContract}(${CONTRACT}, ${quote(module.file.path)});`],
+    hoisted,
+    ...[...profiles, ...others, ...closing].map((statement) => [statement]),
+  ];
+  project ??= new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
+  const statements = paragraphs.flatMap((paragraph) => [...paragraph, "\n"]);
+  const file = project.createSourceFile("module.ts", { statements }, { overwrite: true });
+  return `${headerOf(module.file.path)}\n\n${file.getFullText()}`;
+}

@@ -1,0 +1,74 @@
+/**
+ * Follows what TypeScript concludes from conditions. Where it knows that a value is set, no `!` is needed. Where it has narrowed
+ * a type further than the flow language does, it would refuse code that is fine, and a cast must undo that.
+ */
+import type { Expression, Variable } from "../ir/expressions.js";
+import { present } from "../ir/types.js";
+
+/** One conclusion about a variable or a path of fields. Only `set` is certain; the others are what TypeScript may think. */
+export interface Fact {
+  readonly root: object;
+  readonly path: string;
+  readonly is: "set" | "null" | "equal" | "unequal";
+  readonly literal?: unknown;
+}
+
+/** A variable or constant, and the fields that lead on from it. */
+export function pathOf(node: Expression): { root: Variable | object; path: string } | undefined {
+  if (node.kind === "variable") return { root: node.variable, path: "" };
+  if (node.kind === "constant") return { root: node.constant, path: "" };
+  if (node.kind === "narrowed") return pathOf(node.value);
+  if (node.kind !== "field") return undefined;
+  const target = pathOf(node.target);
+  return target && { root: target.root, path: `${target.path}.${node.name}` };
+}
+
+function about(node: Expression, is: Fact["is"], literal?: unknown): Fact[] {
+  const path = pathOf(node);
+  return path === undefined ? [] : [{ ...path, is, literal }];
+}
+
+/** What follows from a condition being true, or false. */
+export function factsOf(condition: Expression, truth: boolean): Fact[] {
+  switch (condition.kind) {
+    case "not":
+      return factsOf(condition.value, !truth);
+    case "isNull":
+      return about(condition.value, truth ? "null" : "set");
+    case "logical": {
+      const both = [...factsOf(condition.left, truth), ...factsOf(condition.right, truth)];
+      return (condition.operator === "and") === truth ? both : both.filter((fact) => fact.is !== "set");
+    }
+    case "compare": {
+      const { operator, left, right } = condition;
+      if (operator !== "==" && operator !== "!=") return [];
+      const is = (operator === "==") === truth ? "equal" : "unequal";
+      const literalOf = (node: Expression): unknown => (node.kind === "literal" ? node.value : undefined);
+      return [...about(left, is, literalOf(right)), ...about(right, is, literalOf(left))];
+    }
+    default:
+      return [];
+  }
+}
+
+/** The facts that are about exactly this expression. */
+export function factsAbout(facts: readonly Fact[], node: Expression): Fact[] {
+  const path = facts.length === 0 ? undefined : pathOf(node);
+  return path === undefined ? [] : facts.filter((fact) => fact.root === path.root && fact.path === path.path);
+}
+
+/** Whether TypeScript may think that this can hold no value but null, or none at all. */
+export function seemsEmpty(facts: readonly Fact[], node: Expression): boolean {
+  const known = factsAbout(facts, node);
+  if (known.some((fact) => fact.is === "null")) return true;
+  const type = present(node.type);
+  const excluded = known.filter((fact) => fact.is === "unequal");
+  return type.kind === "union" && (excluded.length >= type.members.length || (excluded.length > 0 && excluded.length < known.length));
+}
+
+/** Whether TypeScript may think that this cannot equal `other`. */
+export function seemsUnequal(facts: readonly Fact[], node: Expression, other: Expression): boolean {
+  return factsAbout(facts, node).some(
+    ({ is, literal }) => is === "equal" || (is === "unequal" && (other.kind !== "literal" || literal === undefined || literal === other.value)),
+  );
+}

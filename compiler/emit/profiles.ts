@@ -1,0 +1,136 @@
+/** The `Profile` of a record type: its layout, and the functions that read, write and check it. */
+import type { Attributes, Field, RecordType, Type } from "../ir/types.js";
+import { present, showType } from "../ir/types.js";
+import { braced } from "./blocks.js";
+import { expressionCode } from "./expressions.js";
+import { readCode, writeCode } from "./field-access.js";
+import { prepared } from "./literals.js";
+import type { Scope } from "./scope.js";
+import { call, camelCase, entry, member, objectLiteral, pascalCase, quote } from "./text.js";
+import { typeCode } from "./types.js";
+
+/** The name of a record type's profile. A record with no name gets one on first use. */
+export function profileName(type: RecordType, scope: Scope): string {
+  const { module } = scope;
+  if (type.name !== undefined && type.place !== undefined) return module.reference({ name: type.name, place: type.place });
+  const identity = identityOf(type, scope);
+  let profile = module.anonymous.get(identity);
+  if (profile === undefined) module.anonymous.set(identity, (profile = { name: module.names.declare(pascalCase(scope.topic, "record")), type }));
+  return profile.name;
+}
+
+function identityOf(type: RecordType, scope: Scope): string {
+  const withoutSpans = (key: string, value: unknown): unknown => (key === "span" || key === "type" ? undefined : value);
+  const fields = type.fields.map(({ attributes, type: fieldType }) => {
+    const { item } = unwrap(fieldType);
+    return [JSON.stringify(attributes, withoutSpans), item.kind === "record" && item.name === undefined ? identityOf(item, scope) : ""];
+  });
+  return `${showType(type)} ${typeCode(type, scope.module)} ${JSON.stringify(fields)}`;
+}
+
+/** What is left of a type inside its optionals and lists, and how many lists there are. */
+export function unwrap(type: Type): { item: Type; lists: number } {
+  const inner = present(type);
+  if (inner.kind !== "list") return { item: inner, lists: 0 };
+  const { item, lists } = unwrap(inner.item);
+  return { item, lists: lists + 1 };
+}
+
+const isConstrained = ({ minLength, maxLength, min, max, pattern }: Attributes = {}): boolean =>
+  [minLength, maxLength, min, max, pattern].some((constraint) => constraint !== undefined);
+
+const constrained = new WeakMap<RecordType, boolean>();
+
+/** Whether building a record of this type can fail. */
+export function hasConstraints(type: RecordType): boolean {
+  if (!constrained.has(type)) constrained.set(type, type.fields.some((field) => isConstrained(field.attributes)));
+  return constrained.get(type)!;
+}
+
+function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): string {
+  const { item, lists } = unwrap(type);
+  const flag = (isSet: boolean | undefined): string | undefined => (isSet ? "true" : undefined);
+  const plain = (value: string | number | undefined): string | undefined => (typeof value === "string" ? quote(value) : value?.toString());
+  const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
+  const details = {
+    name: attributes.name === name ? undefined : plain(attributes.name),
+    optional: flag(type.kind === "optional" || attributes.default !== undefined),
+    list: plain(lists || undefined),
+    record: item.kind === "record" ? `() => ${profileName(item, scope.about(name))}` : undefined,
+    json: flag(item.kind === "json"),
+    attribute: flag(attributes.attribute),
+    text: flag(attributes.text),
+    namespace: plain(attributes.namespace),
+    width: plain(attributes.width),
+    align: plain(attributes.align ?? (attributes.width !== undefined && isNumeric ? "right" : undefined)),
+    pad: plain(attributes.pad),
+    implied: attributes.implied && item.kind === "decimal" ? plain(item.scale) : undefined,
+    tag: attributes.tag && item.kind === "union" ? `[${item.members.map(quote).join(", ")}]` : undefined,
+  };
+  return Object.values(details).every((detail) => detail === undefined) ? quote(name) : objectLiteral({ key: quote(name), ...details });
+}
+
+/** The positions of the fields in the order of writing, in which those that share a nested part follow each other. */
+export function writingOrder({ fields, format }: RecordType): number[] {
+  const positions = fields.map((_, position) => position);
+  if (format?.kind === "csv" || format?.kind === "fixed") return positions;
+  const paths = fields.map((field) => (field.attributes?.name ?? "").split("/").filter((part) => part !== ".."));
+  const arrange = (group: number[], depth: number): number[] => {
+    const parts = new Map<string | number, number[]>();
+    for (const position of group) {
+      const key = depth < paths[position].length - 1 ? paths[position][depth] : position;
+      if (!parts.has(key)) parts.set(key, []);
+      parts.get(key)!.push(position);
+    }
+    return [...parts].flatMap(([key, members]) => (typeof key === "string" ? arrange(members, depth + 1) : members));
+  };
+  return arrange(positions, 0);
+}
+
+/** The statements that check a field's constraints on a value. */
+export function constraintsCode(field: Field, type: Type, value: string, scope: Scope): string[] {
+  const { minLength, maxLength, min, max, pattern } = field.attributes ?? {};
+  if (!isConstrained(field.attributes)) return [];
+  const inner = present(type);
+  if (inner.kind === "list") {
+    const body = scope.nested();
+    const item = body.fresh("item");
+    return [`for (const ${item} of ${value}${type.kind === "optional" ? " ?? []" : ""}) ${braced(constraintsCode(field, inner.item, item, body))}`];
+  }
+  const check = (name: string, ...bounds: (string | undefined)[]): string[] =>
+    bounds.every((bound) => bound === undefined) ? [] : [`${call(scope.runtime(name), quote(field.name), value, ...bounds)};`];
+  return [
+    ...check("checkLength", minLength?.toString(), maxLength?.toString()),
+    ...check("checkRange", min && expressionCode(min, scope), max && expressionCode(max, scope)),
+    ...check("checkPattern", pattern === undefined ? undefined : prepared(scope.module, "regex", pattern, field.name)),
+  ];
+}
+
+function formatCode({ format }: RecordType, scope: Scope): string | undefined {
+  if (format === undefined) return undefined;
+  const options = Object.entries(format.options).map(([name, value]) => entry(name, typeof value === "string" ? quote(value) : String(value)));
+  return call(scope.runtime(format.kind), options.length === 0 ? undefined : `{ ${options.join(", ")} }`);
+}
+
+/** The value of a profile's constant. */
+export function profileCode(type: RecordType, name: string, outer: Scope): string {
+  const { fields } = type;
+  const scope = outer.closure();
+  const [row, out, value] = [scope.fresh("row"), scope.fresh("out"), scope.fresh(type.name === undefined ? "value" : camelCase(name))];
+  const parameters = (...names: string[]): string => `(${fields.length === 0 ? "" : names.join(", ")})`;
+  const reads = fields.map((field, position) => entry(field.name, readCode(field, row, position, scope.about(field.name))));
+  const writes = writingOrder(type).map((position) => {
+    const field = fields[position];
+    return `${writeCode(field, out, position, member(value, field.name), scope.about(field.name))};`;
+  });
+  const checks = fields.flatMap((field) => constraintsCode(field, field.type, member(value, field.name), scope));
+  const definition = {
+    name: quote(name),
+    format: formatCode(type, scope),
+    fields: `[${fields.map((field) => layoutCode(field, scope)).join(", ")}]`,
+    read: `${parameters(row)} => ({${fields.length > 2 ? "\n" : ""}${reads.join(", ")}})`,
+    write: `${parameters(out, value)} => ${braced(writes)}`,
+    check: checks.length === 0 ? undefined : `(${value}) => ${braced(checks)}`,
+  };
+  return `${scope.runtime("defineProfile")}<${typeCode(type, scope.module)}>(${objectLiteral(definition, true)})`;
+}

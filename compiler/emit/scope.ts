@@ -1,0 +1,126 @@
+import type { Expression, Variable } from "../ir/expressions.js";
+import type { SourceFile, Span } from "../syntax/source.js";
+import type { ModuleContext } from "./context.js";
+import { type Fact, factsOf } from "./narrowing.js";
+import { camelCase } from "./text.js";
+
+/** What is noticed about a function while its body is written. */
+interface FunctionState {
+  awaits: boolean;
+  usesRun: boolean;
+  /** It is the value of a constant. */
+  runsOnce?: boolean;
+}
+
+/** A place in the code that is being written: the names in reach there, and what TypeScript knows about them. */
+export class Scope {
+  private constructor(
+    readonly module: ModuleContext,
+    /** The file that the spans here belong to. */
+    readonly file: SourceFile,
+    /** What is being computed, which names source positions and constants. */
+    readonly topic: string,
+    readonly facts: readonly Fact[],
+    readonly func: FunctionState,
+    private readonly block: Block,
+  ) {}
+
+  /** The scope of a declaration. */
+  static of(module: ModuleContext, topic: string): Scope {
+    return new Scope(module, module.module.file, topic, [], { awaits: false, usesRun: false }, new Block());
+  }
+
+  /** The same place, computing something else. */
+  about(topic: string, file = this.file): Scope {
+    return new Scope(this.module, file, topic, this.facts, this.func, this.block);
+  }
+
+  /** The same place, once a condition is known to be true or false. */
+  assuming(condition: Expression, truth: boolean): Scope {
+    return this.knowing(factsOf(condition, truth));
+  }
+
+  knowing(facts: readonly Fact[]): Scope {
+    return facts.length === 0 ? this : new Scope(this.module, this.file, this.topic, [...this.facts, ...facts], this.func, this.block);
+  }
+
+  /** A block inside this one. */
+  nested(): Scope {
+    return new Scope(this.module, this.file, this.topic, this.facts, this.func, new Block(this.block));
+  }
+
+  /** A function inside this one, in which TypeScript forgets which fields are set. */
+  closure(): Scope {
+    const facts = this.facts.filter((fact) => fact.is !== "set" || (fact.path === "" && !("kind" in fact.root)));
+    return new Scope(this.module, this.file, this.topic, facts, { awaits: false, usesRun: false }, new Block(this.block));
+  }
+
+  /** A new name in this block. */
+  fresh(wanted: string): string {
+    const name = this.module.names.local(wanted, (candidate) => this.block.sees(candidate));
+    this.block.names.add(name);
+    return name;
+  }
+
+  /** Gives a variable a name in this block. */
+  declare(variable: Variable): string {
+    return this.bind(variable, this.fresh(variable.name));
+  }
+
+  /** Says what code stands for a variable. */
+  bind(variable: Variable, code: string): string {
+    this.block.variables.set(variable, code);
+    return code;
+  }
+
+  has(variable: Variable): boolean {
+    return this.block.find(variable) !== undefined;
+  }
+
+  nameOf(variable: Variable): string {
+    const name = this.block.find(variable);
+    if (name === undefined) throw new Error(`the variable ${variable.name} is used outside its scope`);
+    return name;
+  }
+
+  runtime(name: string, entry?: string): string {
+    return this.module.runtime(name, entry);
+  }
+
+  /** The code for a source position, named for the topic and for what happens there. */
+  site(span: Span, what = "", doing?: string): string {
+    return this.module.site(camelCase(this.topic, what) || "step", this.file, span, doing);
+  }
+
+  /** The name of the run, which this function then needs. */
+  get run(): string {
+    this.func.usesRun = true;
+    return "run";
+  }
+
+  /** Waits for some code, which makes this function asynchronous. */
+  await(code: string): string {
+    this.func.awaits = true;
+    return `(await ${code})`;
+  }
+
+  /** Takes on the needs of a function inside this one that shares its run. */
+  absorb(inner: Scope): void {
+    this.func.usesRun ||= inner.func.usesRun;
+  }
+}
+
+class Block {
+  readonly names = new Set<string>();
+  readonly variables = new Map<Variable, string>();
+
+  constructor(private readonly outer?: Block) {}
+
+  sees(name: string): boolean {
+    return this.names.has(name) || (this.outer?.sees(name) ?? false);
+  }
+
+  find(variable: Variable): string | undefined {
+    return this.variables.get(variable) ?? this.outer?.find(variable);
+  }
+}

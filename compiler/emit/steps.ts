@@ -1,0 +1,215 @@
+/** The steps of a process. */
+import type { Expression, Variable } from "../ir/expressions.js";
+import type { Handler, Step } from "../ir/steps.js";
+import type { Type } from "../ir/types.js";
+import { allExpressions, blocksOf, variableOf, variablesIn } from "../ir/walk.js";
+import { documentsToLoad } from "../lower/documents.js";
+import { armCondition } from "../lower/match.js";
+import { bindingCode, braced, bracedUnlessSimple, stableSubject } from "./blocks.js";
+import { effectCode } from "./effects.js";
+import { expressionCode, negatedCode, typedCode } from "./expressions.js";
+import { loopCode } from "./loops.js";
+import { type Fact, factsOf } from "./narrowing.js";
+import { keyCode } from "./operators.js";
+import type { Scope } from "./scope.js";
+import { call, objectLiteral, quote, withComment } from "./text.js";
+
+/** Where a step stands in its process. */
+export interface Setting {
+  /** All the steps of the process. */
+  readonly body: readonly Step[];
+  /** What a `yield` here takes. */
+  readonly yields: Type | undefined;
+  /** The statement that ends the document in hand. */
+  readonly skip: string;
+  readonly inLoop: boolean;
+  /** The variable of the document in hand, for tracing. */
+  readonly document?: Variable;
+  /** The objects that the enclosing loop made for its `limit` and `distinct` steps. */
+  readonly gates?: ReadonlyMap<Step, string>;
+}
+
+/** The code of some steps, and the scope after them. */
+export function stepsCode(steps: readonly Step[], start: Scope, setting: Setting): { statements: string[]; scope: Scope } {
+  const statements: string[] = [];
+  let scope = start;
+  for (const step of steps) {
+    const loads = documentsToLoad(step).filter((variable) => scope.has(variable));
+    const code = [
+      ...loads.map((variable) => `${scope.await(call(scope.runtime("loadDocuments"), scope.nameOf(variable)))};`),
+      ...(scope.module.options.trace ? tracedCode(step, scope, setting) : stepCode(step, scope, setting)),
+    ];
+    statements.push(withComment(step.doc, code.join("\n")));
+    if (endsDocument(step)) break;
+    scope = scope.knowing(factsAfter(step));
+  }
+  return { statements, scope };
+}
+
+const blockCode = (steps: readonly Step[], scope: Scope, setting: Setting): string[] => stepsCode(steps, scope.nested(), setting).statements;
+
+/** Whether the steps after this one are never reached. */
+export function endsDocument(step: Step): boolean {
+  if (step.kind === "if" || step.kind === "match") return blocksOf(step).every((block) => block.some(endsDocument));
+  return step.kind === "skip" || step.kind === "fail" || step.kind === "abort" || step.kind === "respond";
+}
+
+/** What TypeScript may conclude from getting past a step. */
+function factsAfter(step: Step): Fact[] {
+  if (step.kind === "where") return factsOf(step.condition, true);
+  if (step.kind === "match") return matchAsIfs(step, step.subject).flatMap(factsAfter);
+  if (step.kind !== "if") return [];
+  const ways = [true, false].flatMap((truth) => {
+    const block = truth ? step.consequent : step.alternative;
+    return block.some(endsDocument) ? [] : [[...factsOf(step.condition, truth), ...block.flatMap(factsAfter)]];
+  });
+  if (ways.length === 1) return ways[0];
+  // Two ways that only differ in the condition say nothing together.
+  const isPlain = blocksOf(step).every((block) => block.flatMap(factsAfter).length === 0);
+  return isPlain ? [] : ways.flat().filter((fact) => fact.is !== "set");
+}
+
+function matchAsIfs({ arms, otherwise, span }: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {
+  return (otherwise === undefined ? arms.slice(0, -1) : arms).reduceRight<Step[]>(
+    (alternative, arm) => [{ kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.body, alternative, span }],
+    otherwise ?? arms.at(-1)?.body ?? [],
+  );
+}
+
+function tracedCode(step: Step, scope: Scope, setting: Setting): string[] {
+  const trace = (value: string): string => `${scope.run}.trace(${scope.site(step.span, "trace")}, ${value});`;
+  if (step.kind === "yield") {
+    const variable = { name: "yielded", type: step.value.type, place: { file: scope.file, span: step.span } };
+    const binding = bindingCode({ variable, value: step.value }, scope);
+    const value: Expression = { kind: "variable", variable, type: variable.type, span: step.span };
+    return [binding, trace(scope.nameOf(variable)), ...stepCode({ ...step, value }, scope, setting)];
+  }
+  const code = stepCode(step, scope, setting);
+  if (step.kind === "for") return code;
+  const shown = variableOf(step) ?? setting.document;
+  const traced = trace(shown !== undefined && scope.has(shown) ? scope.nameOf(shown) : "undefined");
+  return blocksOf(step).length > 0 || endsDocument(step) ? [traced, ...code] : [...code, traced];
+}
+
+function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
+  const code = (node: Expression): string => expressionCode(node, scope);
+  switch (step.kind) {
+    case "let":
+      return [bindingCode({ variable: step.variable, value: step.value }, scope)];
+    case "effect":
+      return [effectCode(step, scope)];
+    case "for":
+      return loopCode(step, scope, setting);
+    case "where":
+      return [`if (${negatedCode(step.condition, scope)}) ${setting.skip}`];
+    case "skip":
+      return [setting.skip];
+    case "if":
+      return [ifCode(step, scope, setting)];
+    case "match": {
+      const { subject, bindings } = stableSubject(step.subject, scope);
+      const bound = bindings.map((binding) => bindingCode(binding, scope));
+      const steps = matchAsIfs(step, subject);
+      return [...bound, steps.length === 1 && steps[0].span === step.span && steps[0].kind === "if" ? ifCode(steps[0], scope, setting) : braced(blockCode(steps, scope, setting))];
+    }
+    case "check":
+      return checkCode(step, scope, setting);
+    case "try":
+      return [tryCode(step, scope, setting)];
+    case "notify":
+      return [`${scope.run}.notify(${quote(step.level)}, ${code(step.message)});`];
+    case "fail":
+      return [`throw ${scope.run}.failure(${scope.site(step.span, "fail")}, ${code(step.message)});`];
+    case "abort":
+      return [`throw ${scope.run}.abort(${scope.site(step.span, "abort")}, ${code(step.message)});`];
+    case "respond":
+      return [`throw ${call(`${scope.run}.respond`, scope.site(step.span, "respond"), code(step.status), step.body && code(step.body))};`];
+    case "yield":
+      return [`${scope.run}.yield(${scope.site(step.span, "yield")}, ${code(step.value)});`];
+    case "transaction": {
+      const body = closureCode([], step.body, scope, { ...setting, skip: SKIP_OUTWARD });
+      const site = scope.site(step.span, "transaction");
+      return [outcomeCode(scope.await(call(`${scope.run}.transaction`, site, scope.module.reference(step.connection), body.code)), [step.body], setting)];
+    }
+    case "set":
+      return [`${scope.module.reference(step.state)}.set(${scope.run}, ${code(step.value)});`];
+    case "distinct": {
+      const key = keyCode(step.keys.map((node) => ({ code: typedCode(node, scope), type: node.type })), scope);
+      return [`if (!${setting.gates!.get(step)}.admits(${key})) ${setting.skip}`];
+    }
+    case "limit":
+      return [`if (!${setting.gates!.get(step)}.admits()) ${setting.skip}`];
+    case "sort":
+    case "group":
+      throw new Error(`${step.kind} ends a stage of its loop, and is written with that`);
+  }
+}
+
+function ifCode({ condition, consequent, alternative }: Extract<Step, { kind: "if" }>, scope: Scope, setting: Setting): string {
+  const head = `if (${expressionCode(condition, scope)})`;
+  const first = blockCode(consequent, scope.assuming(condition, true), setting);
+  if (alternative.length === 0) return `${head} ${bracedUnlessSimple(first)}`;
+  const second = blockCode(alternative, scope.assuming(condition, false), setting);
+  const chains = alternative.length === 1 && alternative[0].kind === "if" && second[0].startsWith("if (");
+  return `${head} ${braced(first)} else ${chains ? second[0] : braced(second)}`;
+}
+
+function checkCode({ failures, handler, span }: Extract<Step, { kind: "check" }>, scope: Scope, setting: Setting): string[] {
+  const name = scope.fresh(handler?.variable?.name ?? "failures");
+  const head = [`const ${name} = ${expressionCode(failures, scope)};`];
+  if (handler === undefined) return [...head, `if (${name}.length > 0) throw ${scope.run}.brokenRules(${scope.site(span, "check")}, ${name});`];
+  if (handler.variable !== undefined) scope.bind(handler.variable, name);
+  return [...head, `if (${name}.length > 0) ${braced(blockCode([...handler.body, { kind: "skip", span }], scope, setting))}`];
+}
+
+const SKIP_OUTWARD = 'return "skip";';
+
+function canSkip(steps: readonly Step[]): boolean {
+  return steps.some(
+    (step) =>
+      step.kind === "skip" ||
+      step.kind === "where" ||
+      (step.kind === "check" && step.handler !== undefined) ||
+      (step.kind !== "for" && blocksOf(step).some(canSkip)),
+  );
+}
+
+/** Runs blocks that are functions of their own, and ends the document if one of them did. */
+function outcomeCode(code: string, blocks: readonly Step[][], setting: Setting): string {
+  return blocks.some(canSkip) ? `if (${code} === "skip") ${setting.skip}` : `${code};`;
+}
+
+/** An arrow function's head, without the trailing parameters that its body does not use. */
+export function arrowHead(parameters: readonly { code: string; used: boolean }[], inner: Scope): string {
+  const all = [...parameters, { code: "run", used: inner.func.usesRun }];
+  const needed = all.slice(0, all.findLastIndex((parameter) => parameter.used) + 1);
+  return `${inner.func.awaits ? "async " : ""}(${needed.map((parameter) => parameter.code).join(", ")}) =>`;
+}
+
+/** Steps as a function that takes some variables and then its own run. */
+export function closureCode(
+  variables: readonly (Variable | undefined)[],
+  steps: readonly Step[],
+  scope: Scope,
+  setting: Setting,
+): { code: string; awaits: boolean } {
+  const inner = scope.closure();
+  const used = variablesIn(allExpressions(steps));
+  const parameters = variables.map((variable) =>
+    variable !== undefined && used.has(variable) ? { code: inner.declare(variable), used: true } : { code: inner.fresh(`_${variable?.name ?? "error"}`), used: false },
+  );
+  const { statements } = stepsCode(steps, inner, setting);
+  return { code: `${arrowHead(parameters, inner)} ${braced(statements)}`, awaits: inner.func.awaits };
+}
+
+function tryCode({ body, handler, retries, wait, span }: Extract<Step, { kind: "try" }>, scope: Scope, setting: Setting): string {
+  const inside = { ...setting, skip: SKIP_OUTWARD };
+  const site = scope.site(span, "try");
+  const attempt = closureCode([], body, scope, inside);
+  const catcher = (({ variable, body: steps }: Handler) => closureCode([variable], steps, scope, inside));
+  const caught = handler && catcher(handler);
+  const options = objectLiteral({ retries: retries && expressionCode(retries, scope), wait: wait && expressionCode(wait, scope), catch: caught?.code }, caught !== undefined);
+  const waits = attempt.awaits || retries !== undefined || wait !== undefined || caught === undefined || caught.awaits;
+  const code = call(`${scope.run}.${waits ? "attempt" : "attemptNow"}`, site, attempt.code, options === "{}" ? undefined : options);
+  return outcomeCode(waits ? scope.await(code) : code, [body, handler?.body ?? []], setting);
+}

@@ -1,0 +1,67 @@
+import type { Field, Type } from "../ir/types.js";
+import type { ModuleContext } from "./context.js";
+import { propertyKey, quote } from "./text.js";
+
+/** The runtime's class or type for each kind of value that has one. */
+export const RUNTIME_TYPES: Partial<Record<Type["kind"], string>> = {
+  decimal: "Decimal",
+  date: "LocalDate",
+  time: "LocalTime",
+  datetime: "LocalDateTime",
+  instant: "Instant",
+  duration: "Duration",
+  json: "Json",
+  xml: "Xml",
+  html: "Html",
+  rows: "Records",
+};
+
+/** Members that every object has. A field with such a name is always given, or TypeScript would see the inherited one. */
+export const isInherited = (name: string): boolean => name in Object.prototype;
+
+/** A type as TypeScript spells it. */
+export function typeCode(type: Type, module: ModuleContext): string {
+  switch (type.kind) {
+    case "text":
+      return "string";
+    case "bool":
+      return "boolean";
+    case "int":
+    case "float":
+      return "number";
+    case "bytes":
+      return "Uint8Array";
+    case "union":
+      return type.members.map(quote).join(" | ");
+    case "optional":
+      return type.inner.kind === "nothing" ? "null | undefined" : `${typeCode(type.inner, module)} | null | undefined`;
+    case "list":
+    case "stream":
+      return `(${typeCode(type.item, module)})[]`;
+    case "index":
+      return `${module.runtimeType("Index")}<${typeCode(type.key, module)}, ${typeCode(type.item, module)}>`;
+    case "record":
+      if (type.name !== undefined && type.place !== undefined) return module.reference({ name: type.name, place: type.place }, true);
+      return type.fields.length === 0 ? "object" : `{ ${type.fields.map((field) => fieldCode(field, module)).join("; ")} }`;
+    case "document":
+      return module.runtimeType(type.runtimeType?.name ?? "Document", type.runtimeType?.entry);
+    case "function":
+      return `((${type.parameters.map((parameter, index) => `value${index}: ${typeCode(parameter, module)}`).join(", ")}) => ${typeCode(type.result, module)})`;
+    case "nothing":
+    case "variable":
+    case "error":
+      return "never";
+    default:
+      return module.runtimeType(RUNTIME_TYPES[type.kind]!);
+  }
+}
+
+/** A field's type as it stands after `name:` or `name?:`. */
+export function fieldTypeCode(type: Type, module: ModuleContext): string {
+  return typeCode(type, module).replace(/(?<=null) \| undefined$/, "");
+}
+
+/** A field as a member of a TypeScript type. */
+export function fieldCode({ name, type }: Pick<Field, "name" | "type">, module: ModuleContext): string {
+  return `${propertyKey(name)}${type.kind === "optional" ? "?" : ""}: ${fieldTypeCode(type, module)}`;
+}

@@ -1,0 +1,58 @@
+/** Decides which documents stream, which must be kept, and which lists never need to exist. */
+import type { Expression, Variable } from "../ir/expressions.js";
+import type { Step } from "../ir/steps.js";
+import type { Type } from "../ir/types.js";
+import { allExpressions, descendants, expressionsOf, variablesIn } from "../ir/walk.js";
+
+/** Whether a value of this type can have a document in it. */
+export function holdsDocument(type: Type, seen = new Set<Type>()): boolean {
+  switch (type.kind) {
+    case "document":
+      return true;
+    case "optional":
+      return holdsDocument(type.inner, seen);
+    case "list":
+    case "index":
+      return holdsDocument(type.item, seen);
+    case "record":
+      return !seen.has(type) && type.fields.some((field) => holdsDocument(field.type, seen.add(type)));
+    default:
+      return false;
+  }
+}
+
+function readsWhole(node: Expression): boolean {
+  if (node.kind === "builtin") return node.builtin.loads === true;
+  if (node.kind === "call") return node.arguments.some((argument) => holdsDocument(argument.type));
+  return node.kind === "convert" && node.type.kind !== "document" && holdsDocument(node.value.type);
+}
+
+/** The variables whose documents a step reads in pure code, which cannot wait for their bytes. */
+export function documentsToLoad(step: Step): Variable[] {
+  const reading = expressionsOf(step)
+    .map(descendants)
+    .filter((nodes) => nodes.some(readsWhole));
+  return [...variablesIn(reading.flat())].filter((variable) => holdsDocument(variable.type));
+}
+
+const isVariable = (node: { kind: string; variable?: Variable }, variable: Variable): boolean =>
+  node.kind === "variable" && node.variable === variable;
+
+/** Whether a document's only use is one pass over it, so that a stream need not be kept for a second. */
+export function isReadOnce(variable: Variable, body: readonly Step[]): boolean {
+  const uses = allExpressions(body).filter((node) => isVariable(node, variable));
+  const readsIt = (step: Step): boolean =>
+    (step.kind === "for" && isVariable(step.source, variable)) ||
+    (step.kind === "let" && step.value.kind === "decode" && isVariable(step.value.source, variable)) ||
+    (step.kind === "transaction" && step.body.some(readsIt));
+  return uses.length === 1 && body.some(readsIt);
+}
+
+/** Whether a gathered list of records is only ever written out, so that it can be written as it is gathered. */
+export function isOnlyWritten(variable: Variable, body: readonly Step[]): boolean {
+  if (variable.type.kind !== "list" || variable.type.item.kind !== "record") return false;
+  const nodes = allExpressions(body);
+  const uses = nodes.filter((node) => isVariable(node, variable));
+  const writes = nodes.filter((node) => node.kind === "convert" && node.type.kind === "document" && isVariable(node.value, variable));
+  return uses.length > 0 && uses.length === writes.length;
+}

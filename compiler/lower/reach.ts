@@ -1,0 +1,28 @@
+import type { Connection, Process, State } from "../ir/declarations.js";
+import { allExpressions, allSteps, effectOf } from "../ir/walk.js";
+
+/** What a process can get to, through the processes that it calls too. */
+export interface Reach {
+  readonly uses: (Connection | State)[];
+  /** It can reach a `combine`. */
+  readonly defers: boolean;
+}
+
+/** Finds what must be prepared before a process's first step. */
+export function reachOf(start: Process): Reach {
+  const processes = new Set([start]);
+  const uses = new Set<Connection | State>();
+  let defers = false;
+  for (const { body } of processes) {
+    for (const step of allSteps(body)) {
+      const effect = effectOf(step);
+      if (effect?.kind === "process") processes.add(effect.process);
+      if (effect?.kind === "operation") uses.add(effect.connection);
+      if (effect?.kind === "operation" && effect.operation.defers) defers = true;
+      if (step.kind === "transaction") uses.add(step.connection);
+      if (step.kind === "set") uses.add(step.state);
+    }
+    for (const node of allExpressions(body)) if (node.kind === "state") uses.add(node.state);
+  }
+  return { uses: [...uses], defers };
+}

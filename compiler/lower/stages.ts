@@ -1,0 +1,72 @@
+/** Cuts a loop at each `sort` and `group`, and decides how the documents of each part go through it. */
+import type { Variable } from "../ir/expressions.js";
+import type { Loop, Step } from "../ir/steps.js";
+import { allExpressions, allSteps, blocksOf, effectOf, variableOf, variablesIn } from "../ir/walk.js";
+
+export type Barrier = Extract<Step, { kind: "sort" | "group" }>;
+
+/** A part of a loop's body that each document goes through without waiting for the others. */
+export interface Stage {
+  readonly steps: Step[];
+  /** The step that ends it. The last stage has none. */
+  readonly barrier?: Barrier;
+  /** The variables that go through a `sort` with the document. */
+  readonly carried: Variable[];
+  /** A document's yields and combines wait for its outcome or its turn. */
+  readonly holds: boolean;
+  readonly batch: boolean;
+}
+
+const isBarrier = (step: Step): step is Barrier => step.kind === "sort" || step.kind === "group";
+
+/** The stages of a loop. */
+export function stagesOf(loop: Loop): Stage[] {
+  const stages: Stage[] = [];
+  let visible = [loop.variable];
+  let start = 0;
+  const handlerSeesDocument = loop.handler !== undefined && variablesIn(allExpressions(loop.handler.body)).has(loop.handler.document);
+  loop.body.forEach((step, index) => {
+    const named = variableOf(step);
+    if (named !== undefined) visible.push(named);
+    if (!isBarrier(step)) return;
+    const steps = loop.body.slice(start, index);
+    const needed = variablesIn(allExpressions(loop.body.slice(index + 1)));
+    if (handlerSeesDocument) needed.add(loop.variable);
+    visible = step.kind === "sort" ? visible.filter((variable) => needed.has(variable)) : [...step.keys, ...step.aggregates].map((part) => part.variable);
+    stages.push({ steps, barrier: step, carried: [...visible], holds: loop.handler !== undefined && hasOutput(steps), batch: false });
+    start = index + 1;
+  });
+  const steps = loop.body.slice(start);
+  const batch = loop.parallel === undefined && canBatch(steps) && !endsRun(loop.handler?.body ?? []);
+  const overlaps = batch || loop.parallel !== undefined;
+  const holds = overlaps ? hasOutput(steps) : loop.handler !== undefined && !outputsLast(steps);
+  return [...stages, { steps, carried: [], holds, batch }];
+}
+
+/** Whether a step yields or combines, which an attempt that is discarded takes back. */
+function isOutput(step: Step): boolean {
+  const effect = effectOf(step);
+  return step.kind === "yield" || effect?.kind === "process" || (effect?.kind === "operation" && effect.operation.defers === true);
+}
+
+const hasOutput = (steps: readonly Step[]): boolean => allSteps(steps).some(isOutput);
+
+/** Whether nothing can fail after a document has had an output, so that there is never anything to take back. */
+function outputsLast(steps: readonly Step[]): boolean {
+  const last = steps.at(-1);
+  if (last === undefined) return true;
+  if (hasOutput(steps.slice(0, -1))) return false;
+  if (last.kind === "if" || last.kind === "match") return blocksOf(last).every(outputsLast);
+  return last.kind === "yield" || (last.kind === "effect" && last.effect.kind === "operation") || !hasOutput([last]);
+}
+
+const endsRun = (steps: readonly Step[]): boolean => allSteps(steps).some((step) => step.kind === "abort" || step.kind === "respond");
+
+/** Whether the only connector step among these is a write that each document reaches at most once, and that batches. */
+export function canBatch(steps: readonly Step[]): boolean {
+  const all = allSteps(steps);
+  const [write, ...others] = all.filter((step) => effectOf(step) !== undefined || step.kind === "transaction");
+  if (write?.kind !== "effect" || write.effect.kind !== "operation" || !write.effect.operation.batches) return false;
+  const repeats = (step: Step): boolean => step.kind === "for" || (step.kind === "try" && step.retries !== undefined);
+  return others.length === 0 && !endsRun(steps) && !all.some((step) => repeats(step) && allSteps([step]).includes(write));
+}
