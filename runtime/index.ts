@@ -15,6 +15,7 @@ export { limits } from "./limits.js";
 export type { CaughtError } from "./process/endings.js";
 export type { RunOptions } from "./process/execution.js";
 export type { Logger } from "./process/logger.js";
+export type { LoopHandler } from "./process/loop.js";
 export { defineProcess, Process } from "./process/process.js";
 export type { Run } from "./process/run.js";
 export { Distinct, greater, Groups, lesser, Limit, Sorter } from "./process/stages.js";

@@ -1,5 +1,6 @@
 // Bundles the command line, the compiler and the runtime in one pass, so that they share one copy of each module.
 import { execSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -15,6 +16,14 @@ const entries = [
   ["runtime/index", "runtime/index.ts"],
   ...runtimeEntries,
 ];
+
+/** Tells this build's compiled programs from another's in the cache. */
+function hashOfSources() {
+  const hash = createHash("sha256");
+  const files = ["compiler", "runtime"].flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`));
+  for (const file of files.filter((name) => name.endsWith(".ts")).sort()) hash.update(readFileSync(file));
+  return hash.digest("hex");
+}
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -35,7 +44,7 @@ await build({
     "@opentelemetry/api",
     ...Object.keys(manifest.peerDependencies ?? {}),
   ],
-  define: { FLOWC_VERSION: JSON.stringify(manifest.version) },
+  define: { FLOWC_VERSION: JSON.stringify(manifest.version), FLOWC_BUILD: JSON.stringify(hashOfSources()) },
   // Bundled CommonJS libraries require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

@@ -17,6 +17,15 @@ export class Batch {
   private sender: BatchSender<unknown, unknown> | undefined;
   private requests: unknown[] = [];
   private waiters: Waiter[] = [];
+  private arrived: (() => void) | undefined;
+
+  /** Resolves when the next request is added, or when `ended` does. */
+  arrival(ended: Promise<unknown>): Promise<void> {
+    return new Promise((resolve) => {
+      this.arrived = resolve;
+      void ended.then(() => resolve());
+    });
+  }
 
   get length(): number {
     return this.requests.length;
@@ -30,6 +39,8 @@ export class Batch {
   add<Request, Reply>(request: Request, sender: () => BatchSender<Request, Reply>): Promise<Reply> {
     this.sender ??= sender();
     this.requests.push(request);
+    this.arrived?.();
+    this.arrived = undefined;
     return new Promise<Reply>((resolve, reject) => this.waiters.push({ resolve, reject }));
   }
 

@@ -11,9 +11,11 @@ import type { Limit } from "./stages.js";
 /** The steps that each document goes through. It gives a promise only if it has to wait. */
 export type LoopBody<T, Out> = (value: T, run: Run<Out>) => Promise<void> | void;
 
+/** Takes each document that fails as `data` or `rejected`. Its value is `undefined` if it could not be read. */
+export type LoopHandler<T, Out> = (error: CaughtError, value: T | undefined, run: Run<Out>) => Promise<void> | void;
+
 export interface LoopOptions<T, Out> {
-  /** Takes each document that fails as `data` or `rejected`. Its value is `undefined` if it could not be read. */
-  readonly catch?: (error: CaughtError, value: T | undefined, run: Run<Out>) => Promise<void> | void;
+  readonly catch?: LoopHandler<T, Out>;
   /** A document's yields, combines and sets wait for its outcome, or for its turn. */
   readonly holds?: boolean;
   /** The rest of the source stays unread once one of these is reached. */

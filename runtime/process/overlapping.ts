@@ -125,7 +125,11 @@ export async function inBatches<T, Out>(loop: Loop<T, Out>): Promise<void> {
   try {
     while (!loop.limited && (await fill())) {
       while (!loop.limited && loop.source.next()) {
-        tickets.push(start(loop, run));
+        const before = batch.length;
+        const ticket = start(loop, run);
+        tickets.push(ticket);
+        // A document that waits for something before its write must not be overtaken.
+        if (ticket.running !== undefined && batch.length === before) await batch.arrival(ticket.running);
         if (batch.full || tickets.length >= BATCH_DOCUMENTS) await dispatch();
       }
       if (++chunks >= BATCH_CHUNKS) await dispatch();

@@ -1,0 +1,41 @@
+import type { Connection } from "../../../runtime/connectors/connector.js";
+import { ConnectionPool } from "../../../runtime/connectors/pool.js";
+import { printable, standardError } from "../../../runtime/process/logger.js";
+import { Exit, FAILED } from "../exit.js";
+import { loadProgram } from "../load.js";
+import { connectionsOf } from "../program.js";
+import { say } from "../terminal.js";
+import { openWorkspace } from "../workspace.js";
+
+interface Tested {
+  readonly name: string;
+  readonly kind: string;
+  readonly ok: boolean;
+  readonly target?: string;
+  readonly error?: string;
+}
+
+async function test(connection: Connection, pool: ConnectionPool): Promise<Tested> {
+  const facts = { name: connection.name, kind: connection.connector.kind };
+  let target: string | undefined;
+  try {
+    const session = await pool.session(connection);
+    target = pool.redact(session.target);
+    await session.check();
+    return { ...facts, ok: true, target };
+  } catch (thrown) {
+    return { ...facts, ok: false, target, error: pool.failure(thrown).message };
+  }
+}
+
+/** `flowc connections`. */
+export async function connectionsCommand(paths: string[], flags: { json?: boolean }): Promise<void> {
+  const connections = connectionsOf(await loadProgram(openWorkspace(paths)));
+  const pool = new ConnectionPool({ logger: { ...standardError, info: () => undefined } });
+  const results = await Promise.all(connections.map((connection) => test(connection, pool)));
+  await pool.close();
+  const lines = results.map(({ name, kind, ok, target, error }) => printable(`${ok ? "ok    " : "FAILED"}  ${name} (${kind}): ${[target, error].filter(Boolean).join(": ")}`));
+  if (flags.json || results.length > 0) console.log(flags.json ? JSON.stringify(results, undefined, 2) : lines.join("\n"));
+  else say("There are no connections.");
+  if (results.some((result) => !result.ok)) throw new Exit(FAILED);
+}

@@ -1,0 +1,82 @@
+/** Turns generated TypeScript and the user's scripts into one JavaScript module. */
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build, type BuildOptions, type Message, type Plugin } from "esbuild";
+import { type CompileOptions, generate } from "../compile.js";
+import type { Module } from "../ir/declarations.js";
+import { usageError } from "./exit.js";
+import { ownFile } from "./installation.js";
+
+/** Generated code is never written here; the name only keeps its paths apart from the user's files. */
+const OUT = ".flowc-generated";
+
+export interface Linked {
+  readonly code: string;
+  /** The user's own files that went into it, by absolute path. */
+  readonly scripts: string[];
+}
+
+export interface LinkOptions extends Omit<CompileOptions, "out" | "runtime" | "pretty"> {
+  /** Take in the runtime and packages too, rather than importing them from where they are installed. */
+  readonly standalone?: boolean;
+  /** Statements that follow the definition of `modules`, which holds each source file's exports by its path. */
+  readonly main?: string;
+  readonly esbuild?: BuildOptions;
+}
+
+function plugin(root: string, sources: ReadonlyMap<string, string>, standalone: boolean): Plugin {
+  const located = (path: string) => (standalone ? { path } : { path: pathToFileURL(path).href, external: true });
+  return {
+    name: "flowc",
+    setup(builder) {
+      builder.onResolve({ filter: /^flowc\// }, ({ path }) => located(ownFile(path)));
+      builder.onResolve({ filter: /^\./ }, ({ path, namespace, importer, resolveDir }) => {
+        const target = resolve(namespace === "generated" ? dirname(importer) : resolveDir, path);
+        const source = target.replace(/\.js$/, ".ts");
+        if (sources.has(source)) return { path: source, namespace: "generated" };
+        return namespace === "generated" ? builder.resolve(target, { kind: "import-statement", resolveDir: root }) : undefined;
+      });
+      builder.onResolve({ filter: /^[@\w]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+        if (standalone || pluginData === "asked" || /^[a-z]:[\\/]/i.test(path)) return undefined;
+        const found = await builder.resolve(path, { kind, resolveDir, pluginData: "asked" });
+        const isInstalled = kind !== "require-call" && /[\\/]node_modules[\\/].*\.[cm]?js$/.test(found.path);
+        return isInstalled ? located(found.path) : found;
+      });
+      builder.onLoad({ filter: /./, namespace: "generated" }, ({ path }) => ({ contents: sources.get(path), loader: "ts", resolveDir: root }));
+    },
+  };
+}
+
+const describe = ({ text, location }: Message): string =>
+  location === null || location.file.startsWith("generated:") ? text : `${location.file}:${location.line}:${location.column + 1}: ${text}`;
+
+/** Compiles and links checked modules. By default the result exports `modules`. */
+export async function link(root: string, modules: readonly Module[], options: LinkOptions = {}): Promise<Linked> {
+  const { standalone = false, main = "export { modules };", esbuild, ...emit } = options;
+  const files = [];
+  for (const module of modules) files.push(await generate(module, { ...emit, out: OUT, pretty: false }));
+  const entry = [
+    ...files.map(({ path }, index) => `import * as module${index} from ${JSON.stringify(`./${path}`)};`),
+    `const modules = new Map([${files.map(({ source }, index) => `[${JSON.stringify(source)}, module${index}]`).join(", ")}]);`,
+    main,
+  ];
+  const result = await build({
+    stdin: { contents: entry.join("\n"), resolveDir: root },
+    absWorkingDir: root,
+    bundle: true,
+    write: false,
+    metafile: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    charset: "utf8",
+    logLevel: "silent",
+    banner: { js: `import { createRequire as flowcRequire } from "node:module"; var require = flowcRequire(${standalone ? "import.meta.url" : JSON.stringify(resolve(root, "package.json"))});` },
+    plugins: [plugin(root, new Map(files.map(({ path, text }) => [resolve(root, path), text])), standalone)],
+    ...esbuild,
+  }).catch((thrown: { errors?: Message[] }) => {
+    throw thrown.errors === undefined ? thrown : usageError(thrown.errors.map(describe).join("\n"));
+  });
+  const inputs = Object.keys(result.metafile!.inputs).filter((input) => !input.startsWith("generated:") && input !== "<stdin>");
+  return { code: result.outputFiles![0].text, scripts: inputs.map((input) => resolve(root, input)) };
+}

@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+/** The commands. Each is loaded only when it is used, which keeps start-up short. */
+import { createCommandLine, main, withRunOptions } from "./command-line.js";
+import { version } from "./installation.js";
+
+const flowc = createCommandLine("flowc").description("Integration as code: compiles .flow files to TypeScript.").version(version);
+
+flowc
+  .command("init [folder]")
+  .description("make a small working project")
+  .action(async (folder) => (await import("./commands/init.js")).initCommand(folder));
+
+flowc
+  .command("check [paths...]")
+  .description("report every error in the source")
+  .action(async (paths) => (await import("./commands/check.js")).checkCommand(paths));
+
+flowc
+  .command("compile [paths...]")
+  .description("write TypeScript for each .flow file")
+  .option("-o, --out <folder>", "where the output goes", "generated")
+  .option("--runtime <name>", "the package that generated code imports (default: flowc/runtime)")
+  .option("--check", "write nothing, and fail if the output is stale")
+  .option("-w, --watch", "compile again on each change")
+  .action(async (paths, flags) => (await import("./commands/compile.js")).compileCommand(paths, flags));
+
+withRunOptions(flowc.command("run <file> [process]"))
+  .description("compile a process and run it")
+  .action(async (file, name, flags) => (await import("./commands/run.js")).runCommand(file, name, flags));
+
+flowc
+  .command("connections [paths...]")
+  .description("test each connection")
+  .option("--json", "print the results as JSON")
+  .action(async (paths, flags) => (await import("./commands/connections.js")).connectionsCommand(paths, flags));
+
+flowc
+  .command("fmt [paths...]")
+  .description("format the source")
+  .option("--check", "change nothing, and fail if a file is not formatted")
+  .action(async (paths, flags) => (await import("./commands/fmt.js")).fmtCommand(paths, flags));
+
+await main(flowc);

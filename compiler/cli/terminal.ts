@@ -1,0 +1,18 @@
+/** Everything but a result goes to standard error. */
+import { printable } from "../../runtime/process/logger.js";
+
+/** Whether standard error takes colours. */
+export const hasColor = (): boolean => process.stderr.isTTY && process.stderr.hasColors();
+
+/** Prints a line. */
+export function say(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** `1 file`, `8,911 files`. */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** A whole number with commas between its thousands. */
+export const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");

@@ -1,0 +1,62 @@
+/** A connector that the user wrote in TypeScript and declared with `extern connector`. */
+import { Failure, messageOf, type Site } from "../failure.js";
+import type { Run } from "../process/run.js";
+import { type Call, type Connection, defineConnector, type EnvReader, type Session } from "./connector.js";
+
+/** What the user's function gives: a method for each operation, which may be asynchronous. */
+export type CustomSession<Operations> = {
+  [Name in keyof Operations]: Operations[Name] extends (...args: infer Args) => infer Reply ? (...args: Args) => Reply | Promise<Reply> : never;
+} & {
+  /** Called by `flowc connections`. */
+  check?(): unknown;
+  close?(): unknown;
+};
+
+type Steps<Operations> = {
+  readonly [Name in keyof Operations]: Operations[Name] extends (...args: infer Args) => infer Reply
+    ? (run: Run<unknown>, site: Site, ...args: Args) => Promise<Reply>
+    : never;
+};
+
+interface Opened extends Session {
+  readonly methods: Record<string, (...args: unknown[]) => unknown>;
+}
+
+const UNREACHABLE = /^(ECONN|ETIMEDOUT|EPIPE|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN|UND_ERR_)/;
+
+/** A `Failure` keeps its kind and a network's error is `unavailable`. Anything else is `broken`, which stops the loop. */
+async function sorted<T>(action: () => T | Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (thrown) {
+    if (thrown instanceof Failure) throw thrown;
+    const { code, cause } = Object(thrown) as { code?: unknown; cause?: { code?: unknown } };
+    throw new Failure(UNREACHABLE.test(String(code ?? cause?.code)) ? "unavailable" : "broken", messageOf(thrown));
+  }
+}
+
+/** Makes a kind of connection from the user's function. Whatever its options take from the environment counts as secret. */
+export function customConnector<Options extends object, Operations>(definition: {
+  kind: string;
+  operations: readonly (keyof Operations & string)[];
+  open: (options: Options) => CustomSession<Operations> | Promise<CustomSession<Operations>>;
+}): (name: string, settings: (env: EnvReader) => Options) => Connection & Steps<Operations> {
+  const { kind, operations, open } = definition;
+  const operationOf = (name: string) => (call: Call<Opened>, ...args: unknown[]) => sorted(() => call.session.methods[name](...args));
+  const connector = defineConnector({
+    kind,
+    async open(options: Options, { env, conceal }): Promise<Opened> {
+      const values = new Set<unknown>(Object.values(env));
+      for (const value of Object.values(options)) if (values.has(value)) conceal(value as string);
+      const session = await sorted(() => open(options));
+      return {
+        target: `the connector ${kind}`,
+        methods: session as Opened["methods"],
+        check: async () => void (await sorted(() => session.check?.())),
+        close: async () => void (await session.close?.()),
+      };
+    },
+    operations: Object.fromEntries(operations.map((name) => [name, operationOf(name)])),
+  });
+  return connector as unknown as ReturnType<typeof customConnector<Options, Operations>>;
+}

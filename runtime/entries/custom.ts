@@ -1,0 +1,1 @@
+export { customConnector, type CustomSession } from "../connectors/custom.js";
