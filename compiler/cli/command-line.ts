@@ -1,5 +1,5 @@
 /** What flowc's own command line and that of a bundle have in common. */
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { Failure } from "../../runtime/failure.js";
 import { Exit, FAILED, WRONG } from "./exit.js";
 import { say } from "./terminal.js";
@@ -17,6 +17,19 @@ export function withRunOptions(command: Command): Command {
   return command
     .option("-p, --param <name=value>", "a parameter; a document takes a path, or - for standard input", repeated)
     .option("-o, --output <file>", "write the result to a file, which appears only if the run succeeds");
+}
+
+/** Reads an option that takes a whole number. */
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+/** Adds the options of `serve`. */
+export function withServeOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--port <number>", "the port to listen on; 0 takes any free one (default: 8080)").env("FLOWC_PORT").argParser(wholeNumber))
+    .addOption(new Option("--host <address>", "the address to bind to (default: 127.0.0.1)").env("FLOWC_HOST"));
 }
 
 function statusOf(thrown: unknown): number {

@@ -76,5 +76,5 @@ export async function loadProgram(workspace: Workspace, options: LinkOptions = {
   const key = hashOf(JSON.stringify([build, import.meta.url, workspace.root, workspace.entries, options]));
   const address = cachedProgram(folder, key) ?? (await compileProgram(workspace, options, folder, key));
   const { modules } = (await import(address)) as Pick<Program, "modules">;
-  return { modules, entries: workspace.entries };
+  return { modules, entries: workspace.entries, root: workspace.root };
 }

@@ -4,10 +4,10 @@ import { fileDocument } from "../../runtime/connectors/files/local-document.js";
 import { Document } from "../../runtime/documents/document.js";
 import { Failure } from "../../runtime/failure.js";
 import type { FieldLayout } from "../../runtime/formats/layout.js";
-import type { DocumentParameter } from "../../runtime/process/process.js";
+import { declaredParameters, parametersFromJson } from "../../runtime/process/parameters.js";
+import type { AnyProcess, DocumentParameter } from "../../runtime/process/process.js";
 import { closest } from "../diagnostics/suggest.js";
 import { usageError } from "./exit.js";
-import type { AnyProcess } from "./program.js";
 
 function documentOf({ name, once }: DocumentParameter, path: string): Document {
   if (path === "-") return Document.from(process.stdin, { name: "standard input", once });
@@ -23,11 +23,11 @@ function jsonOf(field: FieldLayout, values: string[]): string {
   return values.length === 1 && values[0].trimStart().startsWith("[") ? values[0] : `[${values.map(item).join(",")}]`;
 }
 
-/** A process's parameters, from the texts on the command line. */
-export function parseParameters({ definition }: AnyProcess, texts: readonly string[]): Record<string, unknown> {
+/** A process's parameters, from the texts on the command line. With `documentsOnly`, the others are known already. */
+export function parseParameters({ definition }: AnyProcess, texts: readonly string[], documentsOnly = false): Record<string, unknown> {
   const { documents = [], parameters: profile } = definition;
-  const fields = profile?.fields ?? [];
-  const known = [...documents, ...fields.map(({ key, optional }) => ({ name: key, optional }))];
+  const fields = documentsOnly ? [] : (profile?.fields ?? []);
+  const known = documentsOnly ? documents.map(({ name }) => ({ name, optional: true })) : declaredParameters(definition);
   const given = new Map<string, string[]>();
   for (const text of texts) {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -46,7 +46,7 @@ export function parseParameters({ definition }: AnyProcess, texts: readonly stri
   const members = fields.filter(({ key }) => given.has(key)).map((field) => `${JSON.stringify(field.key)}:${jsonOf(field, given.get(field.key)!)}`);
   const files = documents.filter(({ name }) => given.has(name)).map((parameter) => [parameter.name, documentOf(parameter, given.get(parameter.name)![0])]);
   try {
-    return { ...(profile?.parseOne(`{${members.join(",")}}`) as object), ...Object.fromEntries(files) };
+    return { ...(documentsOnly ? {} : parametersFromJson(definition, `{${members.join(",")}}`)), ...Object.fromEntries(files) };
   } catch (thrown) {
     throw thrown instanceof Failure ? usageError(`a parameter is wrong: ${thrown.message}`) : thrown;
   }

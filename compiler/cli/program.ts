@@ -1,17 +1,16 @@
 /** A compiled program, loaded. Nothing here needs the compiler. */
 import type { Connection } from "../../runtime/connectors/connector.js";
-import { Process } from "../../runtime/process/process.js";
+import { type AnyProcess, Process } from "../../runtime/process/process.js";
 import { closest } from "../diagnostics/suggest.js";
 import { usageError } from "./exit.js";
-
-/** A process of any parameters and result. */
-export type AnyProcess = Process<object, unknown>;
 
 export interface Program {
   /** Each source file's exports, by its path. */
   readonly modules: ReadonlyMap<string, Readonly<Record<string, unknown>>>;
   /** The files that the command named, as against those that they import. */
   readonly entries: readonly string[];
+  /** The folder that those paths start from, if the sources are at hand. */
+  readonly root?: string;
 }
 
 const exportsOf = ({ modules }: Program, paths: Iterable<string>): unknown[] => [...paths].flatMap((path) => Object.values(modules.get(path) ?? {}));

@@ -1,16 +1,24 @@
 /** Runs one process from the command line. Nothing here needs the compiler. */
+import { devNull } from "node:os";
 import { Failure } from "../../runtime/failure.js";
+import { findRun } from "../../runtime/history/history.js";
+import { runJson, type RunRecord } from "../../runtime/history/record.js";
+import { Runner } from "../../runtime/history/runner.js";
+import type { AnyProcess } from "../../runtime/process/process.js";
+import { print } from "./terminal.js";
 import { Abort } from "../../runtime/process/endings.js";
 import { type ByteOutlet, resultBytes } from "../../runtime/process/result-bytes.js";
 import { type Destination, destinationOf, ReaderLeft } from "./destination.js";
 import { Exit, FAILED, usageError } from "./exit.js";
 import { parseParameters } from "./parameters.js";
-import type { AnyProcess } from "./program.js";
+import { chooseProcess, type Program } from "./program.js";
 import { Progress } from "./progress.js";
 
 export interface RunFlags {
   readonly param?: string[];
   readonly output?: string;
+  /** Print the run as the history has it, in place of its result. */
+  readonly json?: boolean;
 }
 
 /** Fires on the first SIGINT or SIGTERM. A second one ends the program at once. */
@@ -32,25 +40,39 @@ function outletOf({ definition }: AnyProcess, write: Destination["write"]): Byte
   }
 }
 
-/** Runs a process to its end, writing its result, its log and its failures. */
-export async function runProcess(chosen: AnyProcess, flags: RunFlags): Promise<void> {
-  const parameters = parseParameters(chosen, flags.param ?? []);
+/** Runs a process to its end, writing its result, its log and its failures. An earlier run gives it its parameters. */
+export async function runProcess(program: Program, name: string | undefined, flags: RunFlags, earlier?: RunRecord): Promise<void> {
+  const chosen = chooseProcess(program, name);
+  const given = parseParameters(chosen, flags.param ?? [], earlier !== undefined);
   const progress = new Progress(chosen.definition.name);
-  const outlet = outletOf(chosen, (chunk) => {
-    if (destination.isVisible && process.stdout.isTTY) progress.clear();
-    return destination.write(chunk);
-  });
-  const destination = destinationOf(flags.output);
-  const publishing = { ...outlet, finish: () => outlet.finish().then(() => destination.complete()) };
-  const { execution, failure } = await chosen.execute(parameters, publishing, { logger: progress.logger, observer: progress, signal: interruption() });
-  if (failure === undefined) return progress.finish(execution, false);
-
-  // Where single documents failed, the others make a whole document. After anything worse it stays visibly unfinished.
-  const isWhole = (failure.kind === "data" || failure.kind === "rejected") && !(failure instanceof Abort);
-  if (destination.isVisible) await (isWhole ? outlet.finish() : outlet.flush()).catch(() => undefined);
-  await destination.abandon();
-  if (failure instanceof ReaderLeft) throw new Exit(FAILED);
-  if (!execution.hasReported(failure)) progress.logger.error(failure.describe());
-  progress.finish(execution, true);
-  throw new Exit(FAILED);
+  const runner = new Runner({ logger: progress.logger, root: program.root });
+  try {
+    const parameters = earlier === undefined ? given : await runner.parametersOf(earlier, chosen, given);
+    const outlet = outletOf(chosen, (chunk) => {
+      if (destination.isVisible && process.stdout.isTTY) progress.clear();
+      return destination.write(chunk);
+    });
+    const destination = destinationOf(flags.output ?? (flags.json ? devNull : undefined));
+    const { execution, failure } = await runner.run(chosen, {
+      trigger: earlier === undefined ? "command" : "retry",
+      retryOf: earlier?.id,
+      parameters,
+      outlet: { ...outlet, finish: () => outlet.finish().then(() => destination.complete()) },
+      observer: progress,
+      signal: interruption(),
+    });
+    if (failure !== undefined) {
+      // Where single documents failed, the others make a whole document. After anything worse it stays visibly unfinished.
+      const isWhole = (failure.kind === "data" || failure.kind === "rejected") && !(failure instanceof Abort);
+      if (destination.isVisible) await (isWhole ? outlet.finish() : outlet.flush()).catch(() => undefined);
+      await destination.abandon();
+      if (failure instanceof ReaderLeft) throw new Exit(FAILED);
+      if (!execution.hasReported(failure)) progress.logger.error(failure.describe());
+    }
+    progress.finish(execution, failure !== undefined);
+    if (flags.json) print(runJson((await runner.flush().then(() => findRun(runner.store, execution.id)))!));
+    if (failure !== undefined) throw new Exit(FAILED);
+  } finally {
+    await runner.close();
+  }
 }

@@ -1,5 +1,5 @@
 /** Finds a command's source files on disk. */
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Host } from "../check/index.js";
 import { usageError } from "./exit.js";
@@ -58,4 +58,11 @@ export function openWorkspace(paths: readonly string[], { mayBeEmpty = false } =
   let root = starts.every((start) => isInside(process.cwd(), start)) ? process.cwd() : starts[0];
   while (!starts.every((start) => isInside(root, start)) && dirname(root) !== root) root = dirname(root);
   return { root, entries: [...new Set(files.map((file) => projectPath(root, file)))], folders, read: (path) => readIfPresent(resolve(root, path)) };
+}
+
+/** One source file under a known root, or under the current folder if it has gone from there. */
+export function workspaceAt(folder: string, file: string): Workspace {
+  const root = [folder, "."].map((start) => resolve(start)).find((start) => existsSync(resolve(start, file)));
+  if (root === undefined) throw usageError(`${file} does not exist`);
+  return { root, entries: [file], folders: [], read: (path) => readIfPresent(resolve(root, path)) };
 }

@@ -2,6 +2,7 @@
 import type { Expression } from "../ir/expressions.js";
 import type { Effect, Loop, Step } from "../ir/steps.js";
 import { isEffect } from "../ir/walk.js";
+import { isFinalPerDocument } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
 import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
@@ -18,7 +19,7 @@ function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "p
 }
 
 /** The code of an effect's reply. A stream is a `Source`. */
-function replyCode(effect: Effect, scope: Scope): string {
+function replyCode(effect: Effect, scope: Scope, waits = true): string {
   switch (effect.kind) {
     case "operation": {
       const { connection, operation } = effect;
@@ -30,7 +31,7 @@ function replyCode(effect: Effect, scope: Scope): string {
       return call(`${scope.module.reference(effect.process)}.source`, scope.run, parametersCode(effect, scope));
     case "changes": {
       const args = [expressionCode(effect.name, scope), typedCode(effect.records, scope), expressionCode(effect.key, scope)];
-      return scope.await(call(scope.runtime("changes", "state"), scope.run, scope.site(effect.span, "changes"), ...args));
+      return scope.await(call(scope.runtime("changes", "state"), scope.run, scope.site(effect.span, "changes"), ...args, waits ? "{ waits: true }" : undefined));
     }
   }
 }
@@ -65,5 +66,5 @@ export function encodedSourceCode({ source }: Loop, scope: Scope): string {
 export function sourceCode(loop: Loop, scope: Scope): string {
   const { source, variable } = loop;
   if (decodes(loop)) return `${profileName(recordIn(variable.type)!, scope)}.records(${encodedSourceCode(loop, scope)})`;
-  return isEffect(source) ? replyCode(source, scope) : typedCode(source, scope);
+  return isEffect(source) ? replyCode(source, scope, !isFinalPerDocument(loop)) : typedCode(source, scope);
 }

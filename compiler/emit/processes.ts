@@ -5,7 +5,7 @@ import { type Field, optional, present, type RecordType, type Type } from "../ir
 import { allExpressions, variablesIn } from "../ir/walk.js";
 import { isReadOnce } from "../lower/documents.js";
 import { reachOf } from "../lower/reach.js";
-import { canBatch } from "../lower/stages.js";
+import { canBatchRuns } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
 import { braced } from "./blocks.js";
 import { expressionCode } from "./expressions.js";
@@ -76,7 +76,8 @@ function bodyCode(process: Process, outer: Scope): string {
 export function processCode(process: Process, parameters: string, scope: Scope): { type: string; value: string } {
   const { module } = scope;
   const { trigger, result } = process;
-  const { uses, defers } = reachOf(process);
+  const { uses, sets, defers } = reachOf(process);
+  const dependencies = [...uses.map((used) => module.reference(used)), ...sets.map((state) => `${module.reference(state)}.forUpdate`)];
   const definition = objectLiteral(
     {
       name: quote(process.name),
@@ -84,11 +85,11 @@ export function processCode(process: Process, parameters: string, scope: Scope):
       parameters: parameterProfileCode(process, scope),
       documents: documentsCode(process),
       result: result && resultCode(result, scope),
-      uses: uses.length === 0 ? undefined : `[${uses.map((used) => module.reference(used)).join(", ")}]`,
+      uses: dependencies.length === 0 ? undefined : `[${dependencies.join(", ")}]`,
       defers: defers ? "true" : undefined,
       on: trigger && triggerCode(trigger, scope),
       event: trigger?.kind === "listener" ? quote(trigger.variable.name) : undefined,
-      batch: trigger?.kind === "listener" && canBatch(process.body) ? "true" : undefined,
+      batch: trigger?.kind === "listener" && sets.length === 0 && canBatchRuns(process.body) ? "true" : undefined,
     },
     true,
   );

@@ -4,6 +4,8 @@ import { allExpressions, allSteps, effectOf } from "../ir/walk.js";
 /** What a process can get to, through the processes that it calls too. */
 export interface Reach {
   readonly uses: (Connection | State)[];
+  /** The states that it sets, in the one order in which all processes take their turns on them. */
+  readonly sets: State[];
   /** It can reach a `combine`. */
   readonly defers: boolean;
 }
@@ -12,6 +14,7 @@ export interface Reach {
 export function reachOf(start: Process): Reach {
   const processes = new Set([start]);
   const uses = new Set<Connection | State>();
+  const sets = new Set<State>();
   let defers = false;
   for (const { body } of processes) {
     for (const step of allSteps(body)) {
@@ -20,9 +23,10 @@ export function reachOf(start: Process): Reach {
       if (effect?.kind === "operation") uses.add(effect.connection);
       if (effect?.kind === "operation" && effect.operation.defers) defers = true;
       if (step.kind === "transaction") uses.add(step.connection);
-      if (step.kind === "set") uses.add(step.state);
+      if (step.kind === "set") sets.add(step.state);
     }
     for (const node of allExpressions(body)) if (node.kind === "state") uses.add(node.state);
   }
-  return { uses: [...uses], defers };
+  const keyOf = ({ place, name }: State): string => `${place.file.path}#${name}`;
+  return { uses: [...uses].filter((used) => !sets.has(used as State)), sets: [...sets].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), defers };
 }

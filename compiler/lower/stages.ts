@@ -49,7 +49,8 @@ function isOutput(step: Step): boolean {
   return step.kind === "yield" || effect?.kind === "process" || (effect?.kind === "operation" && effect.operation.defers === true);
 }
 
-const hasOutput = (steps: readonly Step[]): boolean => allSteps(steps).some(isOutput);
+/** Whether any of these steps yields or combines. */
+export const hasOutput = (steps: readonly Step[]): boolean => allSteps(steps).some(isOutput);
 
 /** Whether nothing can fail after a document has had an output, so that there is never anything to take back. */
 function outputsLast(steps: readonly Step[]): boolean {
@@ -69,4 +70,21 @@ export function canBatch(steps: readonly Step[]): boolean {
   if (write?.kind !== "effect" || write.effect.kind !== "operation" || !write.effect.operation.batches) return false;
   const repeats = (step: Step): boolean => step.kind === "for" || (step.kind === "try" && step.retries !== undefined);
   return others.length === 0 && !endsRun(steps) && !all.some((step) => repeats(step) && allSteps([step]).includes(write));
+}
+
+/** Whether many runs can share their write. No run may fail after it, since later runs would have taken effect by then. */
+export function canBatchRuns(steps: readonly Step[]): boolean {
+  const writesLast = (block: readonly Step[]): boolean => {
+    const index = block.findIndex((step) => allSteps([step]).some((inner) => effectOf(inner) !== undefined));
+    if (index < 0) return true;
+    const step = block[index];
+    const isPlain = step.kind === "effect" ? step.variable === undefined : (step.kind === "if" || step.kind === "match") && blocksOf(step).every(writesLast);
+    return index === block.length - 1 && isPlain;
+  };
+  return canBatch(steps) && writesLast(steps);
+}
+
+/** Whether a document's work is all done, and can no longer be taken back, when it leaves the loop's first stage. */
+export function isFinalPerDocument({ body }: Loop): boolean {
+  return !hasOutput(body) && !body.some(isBarrier);
 }

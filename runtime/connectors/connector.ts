@@ -6,6 +6,7 @@ import type { Logger } from "../process/logger.js";
 import type { Dependency } from "../process/process.js";
 import type { Run } from "../process/run.js";
 import type { Listener, ListenerHost } from "./listener.js";
+import { sendInOrder } from "./ordered-send.js";
 import type { Environment } from "./pool.js";
 import { asReply, type ReplyKind } from "./stand-in.js";
 
@@ -157,8 +158,10 @@ function stepOf(connection: Connection, name: string, operation: AnyOperation, r
     site: Site,
     batched: Batched<Session, unknown[], unknown>,
   ): BatchSender<unknown[], unknown> {
-    const send = async (requests: unknown[][]): Promise<unknown[]> =>
-      batched.send({ session: await sessionOf(run), run, site }, requests);
+    async function send(requests: unknown[][]): Promise<unknown[]> {
+      const call = { session: await sessionOf(run), run, site };
+      return run.batch?.ordered ? sendInOrder(batched, call, requests) : batched.send(call, requests);
+    }
     return {
       size: batched.size,
       send: async (requests) => {

@@ -43,7 +43,7 @@ export function customConnector<Options extends object, Operations>(definition: 
 }): (name: string, settings: (env: EnvReader) => Options) => Connection & Steps<Operations> {
   const { kind, operations, open } = definition;
   const operationOf = (name: string) => (call: Call<Opened>, ...args: unknown[]) => sorted(() => call.session.methods[name](...args));
-  const connector = defineConnector({
+  const connector = defineConnector<Options, Opened, Record<string, ReturnType<typeof operationOf>>>({
     kind,
     async open(options: Options, { env, conceal }): Promise<Opened> {
       const values = new Set<unknown>(Object.values(env));

@@ -1,4 +1,8 @@
 import { asFailure, Failure } from "../failure.js";
+import { Abort } from "./endings.js";
+
+/** The failure of a request in an ordered batch that was held back because an earlier one failed. */
+export class NotAttempted extends Abort {}
 
 /** Sends many requests at once, and gives each its own reply or failure, in order. A throw fails them all. */
 export interface BatchSender<Request, Reply> {
@@ -18,6 +22,9 @@ export class Batch {
   private requests: unknown[] = [];
   private waiters: Waiter[] = [];
   private arrived: (() => void) | undefined;
+
+  /** In an `ordered` batch, no request takes effect after one that has failed. */
+  constructor(readonly ordered = false) {}
 
   /** Resolves when the next request is added, or when `ended` does. */
   arrival(ended: Promise<unknown>): Promise<void> {
@@ -44,27 +51,18 @@ export class Batch {
     return new Promise<Reply>((resolve, reject) => this.waiters.push({ resolve, reject }));
   }
 
-  /** Takes the requests so far out of the batch, and gives the function that sends them. That never rejects. */
-  close(): () => Promise<void> {
+  /** Sends the requests so far. Never rejects. */
+  async flush(): Promise<void> {
     const { sender, requests, waiters } = this;
+    if (sender === undefined) return;
     this.sender = undefined;
     this.requests = [];
     this.waiters = [];
-    return async () => {
-      if (sender === undefined) return;
-      const replies = await sender
-        .send(requests)
-        .catch((thrown) => Array<Failure>(requests.length).fill(asFailure(thrown)));
-      waiters.forEach((waiter, index) => {
-        const reply = replies[index];
-        if (reply instanceof Failure) waiter.reject(reply);
-        else waiter.resolve(reply);
-      });
-    };
-  }
-
-  /** Sends the requests so far. */
-  flush(): Promise<void> {
-    return this.close()();
+    const replies = await sender.send(requests).catch((thrown) => Array<Failure>(requests.length).fill(asFailure(thrown)));
+    waiters.forEach((waiter, index) => {
+      const reply = replies[index];
+      if (reply instanceof Failure) waiter.reject(reply);
+      else waiter.resolve(reply);
+    });
   }
 }

@@ -7,6 +7,7 @@ import type { Profile } from "../formats/profile.js";
 import { Finish } from "./endings.js";
 import { Execution, type RunOptions } from "./execution.js";
 import { collecting, discarding, type Outlet, relay } from "./outlet.js";
+import { declaredParameters } from "./parameters.js";
 import { Run } from "./run.js";
 import { ListSink } from "./sinks.js";
 
@@ -71,6 +72,7 @@ export interface RunReport {
 
 /** A compiled process. */
 export class Process<Parameters = object, Out = never> {
+  private readonly declared: { name: string; optional?: boolean }[];
   private readonly steps: { body(run: Run<Out>, parameters: Parameters): Promise<void> | void };
 
   constructor(
@@ -78,6 +80,7 @@ export class Process<Parameters = object, Out = never> {
     body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
   ) {
     this.steps = { body };
+    this.declared = declaredParameters(definition);
   }
 
   /** Runs it and gives its result. Rejects with a `Failure` if the run fails. */
@@ -149,13 +152,9 @@ export class Process<Parameters = object, Out = never> {
   }
 
   private receive(given: object): Parameters {
-    const { documents, parameters: profile } = this.definition;
+    const { documents } = this.definition;
     const parameters: Record<string, unknown> = { ...given };
-    const expected = [
-      ...(documents ?? []),
-      ...(profile?.fields ?? []).map(({ key, optional }) => ({ name: key, optional })),
-    ];
-    for (const { name, optional } of expected) {
+    for (const { name, optional } of this.declared) {
       if (!optional && parameters[name] === undefined) throw badData(`the parameter ${name} is missing`);
     }
     for (const { name, once } of documents ?? []) {
@@ -172,3 +171,6 @@ export function defineProcess<Parameters = object, Out = never>(
 ): Process<Parameters, Out> {
   return new Process(definition, body);
 }
+
+/** A process of any parameters and result. */
+export type AnyProcess = Pick<Process<object, unknown>, "definition" | "execute">;

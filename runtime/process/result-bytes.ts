@@ -27,12 +27,12 @@ async function* valueBytes(kind: "text" | "json" | "document" | undefined, value
 }
 
 /** Writes a result in its profile's format, as JSON Lines if it has none, and text one a line. */
-export function resultBytes(result: ProcessDefinition<unknown>["result"], write: (chunk: Uint8Array) => Promise<void>): ByteOutlet {
+export function resultBytes(result: ProcessDefinition<unknown>["result"], write: (chunk: Uint8Array) => Promise<void>, decoded = false): ByteOutlet {
   let sink: Sink<unknown>;
   let ready: () => boolean;
   let drain: (last: boolean) => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   if (typeof result === "object") {
-    const records = (sink = new DocumentSink(result, result.format ?? jsonl()));
+    const records = (sink = new DocumentSink(result, result.format ?? jsonl(), decoded));
     ready = () => records.spool.size >= READY_BYTES;
     drain = (last) => records.drain(last);
   } else {

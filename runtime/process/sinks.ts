@@ -57,9 +57,10 @@ export class DocumentSink<T> implements Sink<T> {
   constructor(
     readonly profile: Profile<T>,
     private readonly format: Format,
-    private readonly frame: Frame = format.frame(profile, true, false),
+    private readonly decoded = false,
+    private readonly frame: Frame = format.frame(profile, true, decoded),
   ) {
-    this.writer = format.writer(profile, true, false);
+    this.writer = format.writer(profile, true, decoded);
   }
 
   /** How many records it has been given. */
@@ -74,7 +75,7 @@ export class DocumentSink<T> implements Sink<T> {
   }
 
   fork(): DocumentSink<T> {
-    return new DocumentSink(this.profile, this.format, this.frame);
+    return new DocumentSink(this.profile, this.format, this.decoded, this.frame);
   }
 
   merge(fork: DocumentSink<T>): void {

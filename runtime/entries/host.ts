@@ -1,0 +1,1 @@
+export { type Host, serve, type ServeOptions } from "../host/serve.js";

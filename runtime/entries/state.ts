@@ -1,0 +1,3 @@
+export { type Change, changes } from "../state/changes.js";
+export { sequence } from "../state/sequence.js";
+export { defineState, State } from "../state/state.js";

@@ -1,0 +1,68 @@
+/** Reads and prunes the history of runs. */
+import type { Database, Value } from "../store/database.js";
+import type { StoredInput } from "./inputs.js";
+import { idPrefix, type RunDetails, type RunRecord, type RunStatus } from "./record.js";
+
+/** A run that is going says so this often, and counts as interrupted after several times as long. */
+export const HEARTBEAT_MILLISECONDS = 5000;
+const SILENCE_MILLISECONDS = 6 * HEARTBEAT_MILLISECONDS;
+const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
+
+export interface RunFilter {
+  readonly process?: string;
+  readonly status?: RunStatus;
+  /** Only runs that started at or after this time, in epoch milliseconds. */
+  readonly since?: number;
+  /** Only runs older than the one with this id, for the next page. */
+  readonly before?: string;
+  readonly limit?: number;
+}
+
+interface RunRow {
+  id: string;
+  process: string;
+  status: RunStatus;
+  started_at: number;
+  seen_at: number;
+  details: string;
+}
+
+function recordOf({ id, process, status, started_at, seen_at, details }: RunRow): RunRecord {
+  const isSilent = status === "running" && seen_at < Date.now() - SILENCE_MILLISECONDS;
+  const endedAt = status === "running" ? undefined : new Date(seen_at).toISOString();
+  return { id, process, status: isSilent ? "interrupted" : status, startedAt: new Date(started_at).toISOString(), endedAt, ...(JSON.parse(details) as RunDetails) };
+}
+
+/** Runs, the newest first. */
+export async function listRuns(store: Database, { process, status, since, before, limit = 20 }: RunFilter = {}): Promise<RunRecord[]> {
+  const silence = Date.now() - SILENCE_MILLISECONDS;
+  const conditions: [string, Value | undefined][] = [
+    ["process = ?", process],
+    ["id >= ?", since && idPrefix(since)],
+    ["id < ?", before],
+    [status === "succeeded" ? "status = ?" : "status <> 'succeeded' and status = ?", status === "interrupted" ? "running" : status],
+    ["seen_at < ?", status === "interrupted" ? silence : undefined],
+    ["seen_at >= ?", status === "running" ? silence : undefined],
+  ];
+  const used = conditions.filter((condition): condition is [string, Value] => condition[1] !== undefined);
+  const where = used.length === 0 ? "" : `where ${used.map(([sql]) => sql).join(" and ")}`;
+  const rows = await store.query<RunRow>(`select * from flowc_runs ${where} order by id desc limit ?`, [...used.map(([, value]) => value), limit]);
+  return rows.map(recordOf);
+}
+
+/** The run with this id. */
+export async function findRun(store: Database, id: string): Promise<RunRecord | undefined> {
+  return (await store.query<RunRow>("select * from flowc_runs where id = ?", [id])).map(recordOf)[0];
+}
+
+/** The documents that a run was given, by parameter. They are kept for runs that did not succeed. */
+export async function inputsOf(store: Database, id: string): Promise<Record<string, StoredInput>> {
+  const [row] = await store.query<{ documents: string }>("select documents from flowc_inputs where run = ?", [id]);
+  return row === undefined ? {} : (JSON.parse(row.documents) as Record<string, StoredInput>);
+}
+
+/** The statements that remove what is older than this many days. */
+export function pruning(days: number): { sql: string; values: Value[] }[] {
+  const values = [idPrefix(Math.floor(Date.now() - days * DAY_MILLISECONDS))];
+  return ["flowc_runs where id", "flowc_inputs where run", "flowc_requests where run"].map((rows) => ({ sql: `delete from ${rows} < ?`, values }));
+}

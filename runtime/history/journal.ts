@@ -1,0 +1,108 @@
+/** Writes the history. Runs that succeed are written many at a time, a moment later; others before they are reported. */
+import { messageOf } from "../failure.js";
+import type { Logger } from "../process/logger.js";
+import { bulk, type Database, type Query, type Value } from "../store/database.js";
+import { HEARTBEAT_MILLISECONDS, pruning } from "./history.js";
+import type { RunDetails } from "./record.js";
+
+/** A run that the journal follows. */
+export interface Entry {
+  readonly id: string;
+  readonly process: string;
+  readonly startedAt: number;
+  /** Its details as they are now. */
+  details(): RunDetails;
+}
+
+const DELAY_MILLISECONDS = 200;
+const PRUNE_MILLISECONDS = 60 * 60 * 1000;
+/** With this many unwritten, runs wait for the store; with ten times as many, it is down and the oldest are dropped. */
+const BACKLOG = 4096;
+
+const rowOf = (entry: Entry, status: string): Value[] => [entry.id, entry.process, status, entry.startedAt, Date.now(), JSON.stringify(entry.details())];
+
+const upsert = (rows: Value[][]): Query[] =>
+  bulk("insert into flowc_runs values", rows, "on conflict (id) do update set status = excluded.status, seen_at = excluded.seen_at, details = excluded.details");
+
+export class Journal {
+  /** The runs that are going, and when each was last written. */
+  private readonly going = new Map<Entry, number>();
+  private ended: Value[][] = [];
+  private others: Query[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private writing = Promise.resolve();
+  private prunedAt = 0;
+  private isFailing = false;
+
+  constructor(
+    private readonly store: Database,
+    private readonly logger: Logger,
+    private readonly keptDays: number,
+  ) {}
+
+  begin(entry: Entry): void {
+    this.going.set(entry, 0);
+    this.schedule();
+  }
+
+  /** Writes a run's start at once, with other statements. Gives false, and writes nothing, if one that is required changes no row. */
+  accept(entry: Entry, others: readonly (Query & { required?: boolean })[]): Promise<boolean> {
+    return this.store.transact([...others, ...upsert([rowOf(entry, "running")])], true);
+  }
+
+  /** Stops following a run that never took effect. */
+  forget(entry: Entry): void {
+    if (this.going.get(entry) !== 0) this.others.push({ sql: "delete from flowc_runs where id = ?", values: [entry.id] });
+    this.going.delete(entry);
+  }
+
+  /** Records a run's end. Gives a promise if the caller should wait for that. */
+  end(entry: Entry, status: "succeeded" | "failed", others?: readonly Query[]): Promise<void> | undefined {
+    this.going.delete(entry);
+    this.ended.push(rowOf(entry, status));
+    if (others !== undefined) this.others.push(...others);
+    if (status === "failed" || others !== undefined || (this.ended.length >= BACKLOG && !this.isFailing)) return this.flush();
+    this.schedule();
+    return undefined;
+  }
+
+  /** Writes what is waiting. A store that cannot be written is reported, and stops no run. */
+  flush(): Promise<void> {
+    return (this.writing = this.writing.then(() => this.write()));
+  }
+
+  async close(): Promise<void> {
+    await this.flush();
+    clearTimeout(this.timer);
+  }
+
+  private schedule(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      void this.flush();
+    }, DELAY_MILLISECONDS).unref();
+  }
+
+  private async write(): Promise<void> {
+    const now = Date.now();
+    const { ended, others } = this;
+    const due = [...this.going].filter(([, written]) => written <= now - HEARTBEAT_MILLISECONDS).map(([entry]) => entry);
+    if (this.going.size > 0) this.schedule();
+    if (ended.length + others.length + due.length === 0) return;
+    this.ended = [];
+    this.others = [];
+    for (const entry of due) this.going.set(entry, now);
+    const prunes = now - this.prunedAt > PRUNE_MILLISECONDS;
+    try {
+      await this.store.transact([...upsert([...due.map((entry) => rowOf(entry, "running")), ...ended]), ...others, ...(prunes ? pruning(this.keptDays) : [])], false);
+      if (prunes) this.prunedAt = now;
+      this.isFailing = false;
+    } catch (thrown) {
+      if (!this.isFailing) this.logger.warn(`the history cannot be written: ${messageOf(thrown)}`);
+      this.isFailing = true;
+      this.ended = [...ended, ...this.ended].slice(-10 * BACKLOG);
+      this.others = [...others, ...this.others].slice(-BACKLOG);
+      this.schedule();
+    }
+  }
+}

@@ -1,0 +1,93 @@
+/** What the history knows about a run. */
+import { randomFillSync } from "node:crypto";
+import type { Failure, FailureKind, Site } from "../failure.js";
+
+/** `interrupted` is a run whose program stopped before it ended. */
+export type RunStatus = "running" | "succeeded" | "failed" | "interrupted";
+
+/** A failure, of one document or of the run. */
+export interface FailureRecord {
+  readonly kind: FailureKind;
+  readonly message: string;
+  readonly site?: Site;
+  readonly file?: string;
+  readonly line?: number;
+  readonly field?: string;
+  readonly raw?: string;
+  readonly status?: number;
+  /** A `catch` took it. */
+  readonly handled?: boolean;
+}
+
+export interface LogEntry {
+  readonly time: string;
+  readonly level: "info" | "warn" | "error";
+  readonly message: string;
+}
+
+export interface StepCount extends Site {
+  readonly done: number;
+  readonly failed: number;
+}
+
+export interface RunDetails {
+  /** The source file of the process, and the folder that its path starts from. */
+  file: string;
+  root?: string;
+  /** What started it: `command`, `schedule`, `api`, `retry`, or a listener such as `queue.listen`. */
+  trigger: string;
+  retryOf?: string;
+  /** The parameters that are not documents, as a JSON text so that every digit is kept. */
+  parameters?: string;
+  done?: number;
+  failed?: number;
+  error?: FailureRecord;
+  steps?: StepCount[];
+  log?: LogEntry[];
+  /** The first failed documents. */
+  failures?: FailureRecord[];
+  /** How many log entries and failed documents there were beyond those kept. */
+  omitted?: number;
+  /** The start of the result, for a run that had no other reader. */
+  result?: string;
+}
+
+export interface RunRecord extends RunDetails {
+  id: string;
+  process: string;
+  status: RunStatus;
+  startedAt: string;
+  endedAt?: string;
+}
+
+const LONGEST_TEXT = 64 * 1024;
+
+/** A text cut to what the history keeps of one. */
+export const clipped = (text: string, longest = LONGEST_TEXT): string => (text.length > longest ? `${text.slice(0, longest).toWellFormed()}...` : text);
+
+/** A failure as the history keeps it. */
+export function failureRecord({ kind, message, site, file, line, field, raw, status }: Failure, handled?: boolean): FailureRecord {
+  return { kind, message: clipped(message, 4096), site, file, line, field, raw: raw && clipped(raw), status, handled: handled || undefined };
+}
+
+/** The part of an id that says when its run started. Ids sort by it. */
+export const idPrefix = (time: number): string => Math.max(0, time).toString(16).padStart(12, "0").replace(/^.{8}/, "$&-");
+
+const chance = Buffer.alloc(8);
+let stamp = { time: 0, text: "", count: 0, rest: "" };
+
+/** A version 7 UUID. Those of one program rise, which keeps the history in order and its index cheap. */
+export function newRunId(): string {
+  const time = Date.now();
+  if (time > stamp.time || stamp.count === 0xfff) {
+    const next = Math.max(time, stamp.time + 1);
+    randomFillSync(chance)[0] = (chance[0] & 0x3f) | 0x80;
+    stamp = { time: next, text: idPrefix(next), count: 0, rest: `${chance.toString("hex", 0, 2)}-${chance.toString("hex", 2)}` };
+  }
+  return `${stamp.text}-${(0x7000 + stamp.count++).toString(16)}-${stamp.rest}`;
+}
+
+/** A run as JSON, in which its parameters are an object with every digit kept. */
+export function runJson({ parameters = "{}", ...rest }: RunRecord): string {
+  return `${JSON.stringify(rest).slice(0, -1)},"parameters":${parameters}}`;
+}

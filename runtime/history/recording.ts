@@ -1,0 +1,84 @@
+import type { Failure, Site } from "../failure.js";
+import type { Execution, Observer } from "../process/execution.js";
+import type { Logger } from "../process/logger.js";
+import type { Entry } from "./journal.js";
+import { clipped, failureRecord, type LogEntry, newRunId, type RunDetails } from "./record.js";
+
+/** What is kept of one run's log, and of its failed documents, in number and in characters. */
+const MOST_KEPT = 1000;
+const MOST_CHARACTERS = 2 * 1024 * 1024;
+
+/** Notes what happens in one run, and passes it on to the caller's own logger and observer. */
+export class Recording implements Entry, Logger, Observer {
+  readonly id = newRunId();
+  readonly startedAt = Date.now();
+  private execution: Execution | undefined;
+  private characters = 0;
+
+  constructor(
+    readonly process: string,
+    readonly facts: RunDetails,
+    private readonly loggerFor: (recording: Recording) => Logger,
+    private readonly redact: (text: string) => string,
+    private readonly observer: Observer | undefined,
+  ) {}
+
+  info(message: string): void {
+    this.log("info", message);
+  }
+
+  warn(message: string): void {
+    this.log("warn", message);
+  }
+
+  error(message: string): void {
+    this.log("error", message);
+  }
+
+  failed(failure: Failure, handled: boolean): void {
+    this.observer?.failed?.(failure, handled);
+    const failures = (this.facts.failures ??= []);
+    if (!this.hasRoom(failures, failure.raw?.length ?? 0)) return;
+    const record = failureRecord(failure, handled);
+    failures.push({ ...record, message: this.redact(record.message), raw: record.raw && this.redact(record.raw) });
+  }
+
+  progressed(execution: Execution): void {
+    this.execution = execution;
+    this.observer?.progressed?.(execution);
+  }
+
+  traced(site: Site, value: unknown): void {
+    this.observer?.traced?.(site, value);
+  }
+
+  /** Notes how the run ended. */
+  conclude(execution: Execution, failure: Failure | undefined): void {
+    this.execution = execution;
+    if (failure !== undefined) this.facts.error = failureRecord(failure);
+  }
+
+  details(): RunDetails {
+    const { execution, facts } = this;
+    if (execution === undefined) return facts;
+    facts.done = execution.done;
+    facts.failed = execution.failed;
+    facts.steps = [];
+    for (const [{ file, line, column, doing }, { done, failed }] of execution.tallies) facts.steps.push({ file, line, column, doing, done, failed });
+    return facts;
+  }
+
+  private log(level: LogEntry["level"], text: string): void {
+    const message = this.redact(text);
+    this.loggerFor(this)[level](message);
+    const log = (this.facts.log ??= []);
+    if (this.hasRoom(log, message.length)) log.push({ time: new Date().toISOString(), level, message: clipped(message) });
+  }
+
+  private hasRoom(kept: readonly unknown[], characters: number): boolean {
+    const fits = kept.length < MOST_KEPT && this.characters < MOST_CHARACTERS;
+    if (fits) this.characters += Math.min(characters, 64 * 1024);
+    else this.facts.omitted = (this.facts.omitted ?? 0) + 1;
+    return fits;
+  }
+}

@@ -1,0 +1,95 @@
+/** Keeps a listener going, and runs its process for the events that it brings. */
+import type { Handled, Listener, ListenerHost } from "../connectors/listener.js";
+import { Batch, NotAttempted } from "../process/batch.js";
+import type { AnyProcess, RunReport } from "../process/process.js";
+import { pause } from "./pause.js";
+import type { Service } from "./service.js";
+
+/** How a listener is doing. */
+export interface ListenerStatus {
+  readonly process: string;
+  isUp: boolean;
+  error?: string;
+}
+
+const FIRST_WAIT_MILLISECONDS = 500;
+const LONGEST_WAIT_MILLISECONDS = 5000;
+
+const handledOf = ({ execution, failure }: RunReport): Handled => ({ runId: execution.id, failure, response: execution.response });
+
+function handlers(service: Service, process: AnyProcess, listener: Listener<unknown>): Pick<ListenerHost<unknown>, "handle" | "handleMany" | "batches"> {
+  const { event: parameter = "event", batch: batches = false } = process.definition;
+  const trigger = `${listener.connection.name}.${listener.operation}`;
+  const start = (event: unknown, batch?: Batch): Promise<Handled> =>
+    service.execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch })).then(handledOf);
+
+  async function handleMany(events: readonly unknown[], ordered: boolean): Promise<Handled[]> {
+    if (!batches || events.length === 1) return [await start(events[0])];
+    const batch = new Batch(ordered);
+    const runs: Promise<Handled>[] = [];
+    for (const event of events) {
+      const before = batch.length;
+      const run = start(event, batch);
+      runs.push(run);
+      if (batch.length === before) await batch.arrival(run);
+      if (batch.full || (ordered && batch.length === before && (await run).failure !== undefined)) break;
+    }
+    await batch.flush();
+    const outcomes = await Promise.all(runs);
+    const stop = ordered ? outcomes.findIndex(({ failure }) => failure !== undefined) : -1;
+    return stop < 0 ? outcomes : outcomes.slice(0, outcomes[stop].failure instanceof NotAttempted ? stop : stop + 1);
+  }
+
+  return { batches, handle: (event) => start(event), handleMany };
+}
+
+function positionsOf({ runner: { store } }: Service, { definition }: AnyProcess): ListenerHost<unknown>["positions"] {
+  const nameOf = (key: string): string => `${definition.site.file}#${definition.name}#${key}`;
+  return {
+    load: async (key) => (await store.query<{ value: string }>("select value from flowc_positions where name = ?", [nameOf(key)]))[0]?.value,
+    async save(key, position) {
+      await store.query("insert into flowc_positions values (?, ?) on conflict (name) do update set value = excluded.value", [nameOf(key), position]);
+    },
+  };
+}
+
+/** Starts a listener, and again whenever it fails. `started` resolves when it is first up or has first failed; `ended` when the service has stopped it. */
+export function keepListening(
+  service: Service,
+  process: AnyProcess,
+  listener: Listener<unknown>,
+  route: ListenerHost<unknown>["route"],
+): { status: ListenerStatus; started: Promise<void>; ended: Promise<void> } {
+  const { runner, logger, stopping } = service;
+  const { name, site } = process.definition;
+  const status: ListenerStatus = { process: name, isUp: false };
+  let wait = FIRST_WAIT_MILLISECONDS;
+  let settle = (): void => undefined;
+  const started = new Promise<void>((resolve) => (settle = resolve));
+  const ready = (): void => {
+    Object.assign(status, { isUp: true, error: undefined });
+    settle();
+  };
+  const host = { process: name, signal: stopping, logger, ready, route, positions: positionsOf(service, process), ...handlers(service, process, listener) };
+
+  async function listen(): Promise<void> {
+    let reported: string | undefined;
+    while (!stopping.aborted) {
+      const since = Date.now();
+      try {
+        await listener.listen(await runner.pool.session(listener.connection), host);
+      } catch (thrown) {
+        status.error = runner.pool.failure(thrown, site).message;
+      }
+      if (Date.now() - since > 2 * LONGEST_WAIT_MILLISECONDS) [wait, reported] = [FIRST_WAIT_MILLISECONDS, undefined];
+      if (status.error !== undefined && status.error !== reported) logger.error(`${name} is not listening, and keeps trying: ${status.error}`);
+      reported = status.error;
+      status.isUp = false;
+      settle();
+      await pause(wait, stopping);
+      wait = Math.min(2 * wait, LONGEST_WAIT_MILLISECONDS);
+    }
+  }
+
+  return { status, started, ended: listen() };
+}

@@ -1,0 +1,72 @@
+import type Pg from "pg";
+import { loadDriver } from "../connectors/driver.js";
+import { Failure, messageOf } from "../failure.js";
+import { type Database, type Migrations, pendingMigrations } from "./database.js";
+
+const BIGINT = 20;
+/** Any number will do, as long as every instance takes the same. */
+const MIGRATION_LOCK = 0x666c6f77;
+
+/** A refused login, a missing database or a wrong statement will not pass by waiting. */
+function sorted(thrown: unknown): Failure {
+  if (thrown instanceof Failure) return thrown;
+  const isLasting = /^(28|3D|42|22)/.test(String((thrown as { code?: unknown }).code));
+  return new Failure(isLasting ? "broken" : "unavailable", `the store in PostgreSQL: ${messageOf(thrown)}`);
+}
+
+function numbered(sql: string): string {
+  let count = 0;
+  return sql.replace(/\?/g, () => `$${++count}`);
+}
+
+/** The store in PostgreSQL, which several instances can share. */
+export async function postgresDatabase(url: string, migrations: Migrations): Promise<Database> {
+  const { Pool, types } = loadDriver<typeof Pg>("pg", "A store in PostgreSQL");
+  const getTypeParser = ((type: number) => (type === BIGINT ? Number : types.getTypeParser(type))) as typeof types.getTypeParser;
+  const pool = new Pool({ connectionString: url, max: 4, connectionTimeoutMillis: 10_000, types: { getTypeParser } });
+  // A lost connection shows in the query that meets it, and the pool replaces it.
+  const ignore = (): void => undefined;
+  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+
+  async function inTransaction(work: (client: Pg.PoolClient) => Promise<boolean>): Promise<boolean> {
+    let client: Pg.PoolClient | undefined;
+    try {
+      client = await pool.connect();
+      await client.query("begin");
+      const stands = await work(client);
+      await client.query(stands ? "commit" : "rollback");
+      client.release();
+      return stands;
+    } catch (thrown) {
+      client?.release(true);
+      throw sorted(thrown);
+    }
+  }
+
+  await inTransaction(async (client) => {
+    await client.query(`select pg_advisory_xact_lock(${MIGRATION_LOCK}); create table if not exists flowc_format (version integer not null)`);
+    const { rows } = await client.query<{ version: number }>("select coalesce(max(version), 0) as version from flowc_format");
+    const pending = pendingMigrations(migrations, rows[0].version, "the store in PostgreSQL");
+    if (pending.length > 0) await client.query(`${pending.join(";")}; insert into flowc_format values (${migrations.length})`);
+    return true;
+  }).catch(async (thrown) => {
+    await pool.end();
+    throw thrown;
+  });
+
+  return {
+    query: <Row>(sql: string, values: readonly unknown[] = []) =>
+      pool.query(numbered(sql), [...values]).then(
+        ({ rows }) => rows as Row[],
+        (thrown) => Promise.reject(sorted(thrown)),
+      ),
+    transact: (queries) =>
+      inTransaction(async (client) => {
+        for (const { sql, values = [], required } of queries) {
+          if ((await client.query(numbered(sql), [...values])).rowCount === 0 && required) return false;
+        }
+        return true;
+      }),
+    close: () => pool.end(),
+  };
+}

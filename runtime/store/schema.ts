@@ -1,0 +1,16 @@
+import type { Migrations } from "./database.js";
+
+/** The store's format. A migration that has been released is never changed: add another. Times are epoch milliseconds. */
+export const migrations: Migrations = [
+  `create table flowc_state (name text primary key, type text not null, value text not null);
+   create table flowc_sequences (name text primary key, value bigint not null);
+   create table flowc_changes (name text not null, key text not null, position bigint not null, record text not null, primary key (name, key));
+   create table flowc_positions (name text primary key, value text not null);
+   create table flowc_schedules (name text primary key, fired_at bigint not null, busy_until bigint not null);
+   create table flowc_requests (process text not null, key text not null, digest text not null, run text not null, primary key (process, key));
+   create table flowc_runs (
+     id text primary key, process text not null, status text not null, started_at bigint not null, seen_at bigint not null, details text not null
+   );
+   create index flowc_runs_unsuccessful on flowc_runs (id) where status <> 'succeeded';
+   create table flowc_inputs (run text primary key, documents text not null)`,
+];
