@@ -23,10 +23,14 @@ export interface Compiled {
 }
 
 /** Whether any of these stops compilation. */
-export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean => diagnostics.some(({ severity }) => severity === "error");
+export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
+  diagnostics.some(({ severity }) => severity === "error");
 
 /** The TypeScript of a module that has been checked without errors. */
-export async function generate(module: Module, { pretty = true, out = "generated", runtime = "flowc/runtime", ...rest }: CompileOptions = {}): Promise<OutputFile> {
+export async function generate(
+  module: Module,
+  { pretty = true, out = "generated", runtime = "flowc/runtime", ...rest }: CompileOptions = {},
+): Promise<OutputFile> {
   // Loading ts-morph and prettier takes longer than checking most projects does.
   const { emitModule } = await import("./emit/module.js");
   const code = emitModule(module, { ...rest, out, runtime });

@@ -9,7 +9,9 @@ import { installPeers, isAvailable, node, saxon } from "../support/peers.mjs";
 const JOBS = ["csv-to-jsonl", "xml-to-csv", "jsonl-to-xml", "lookup-group"];
 
 const inputsOf = (job, megabytes) =>
-  Object.values(job.inputs).map((recipe) => input(recipe.file, recipe, recipe.records ? { records: recipe.records } : { megabytes }));
+  Object.values(job.inputs).map((recipe) =>
+    input(recipe.file, recipe, recipe.records ? { records: recipe.records } : { megabytes }),
+  );
 
 function contendersOf(name, job, files, output) {
   const parameters = Object.keys(job.inputs).flatMap((parameter, index) => ["--param", `${parameter}=${files[index]}`]);

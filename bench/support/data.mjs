@@ -4,8 +4,24 @@ import { closeSync, existsSync, openSync, renameSync, writeSync } from "node:fs"
 import { join } from "node:path";
 import { dataFolder } from "./measure.mjs";
 
-const WORDS = "amber birch cedar delta ember fjord grove heath inlet juniper kelp larch meadow north orchard pine quarry ridge spruce tundra".split(" ");
-const PLACES = ["Lisbon", "Zürich", "Oslo", "Kraków", "Austin", "Leeds", "Lyon", "Turin", "Ghent", "Perth", "Denver", "Dublin"];
+const WORDS =
+  "amber birch cedar delta ember fjord grove heath inlet juniper kelp larch meadow north orchard pine quarry ridge spruce tundra".split(
+    " ",
+  );
+const PLACES = [
+  "Lisbon",
+  "Zürich",
+  "Oslo",
+  "Kraków",
+  "Austin",
+  "Leeds",
+  "Lyon",
+  "Turin",
+  "Ghent",
+  "Perth",
+  "Denver",
+  "Dublin",
+];
 
 /** Values that are the same on every run. */
 export function chance(seed = 1) {
@@ -29,13 +45,16 @@ export function chance(seed = 1) {
 
 /** The path of an input of about this size, or of this many records. */
 export function input(name, { head = "", record, tail = "" }, { megabytes = Infinity, records = Infinity }) {
-  const recipe = createHash("sha256").update([head, record, tail, megabytes, records, chance].join()).digest("hex").slice(0, 8);
+  const recipe = createHash("sha256")
+    .update([head, record, tail, megabytes, records, chance].join())
+    .digest("hex")
+    .slice(0, 8);
   const path = join(dataFolder, `${recipe}-${name}`);
   if (existsSync(path)) return path;
   const file = openSync(`${path}.part`, "w");
   const random = chance();
   let size = writeSync(file, head);
-  for (let id = 1; id <= records && size < megabytes * 1e6; ) {
+  for (let id = 1; id <= records && size < megabytes * 1e6;) {
     let text = "";
     while (text.length < 1e5 && id <= records) text += record(id++, random);
     size += writeSync(file, text);

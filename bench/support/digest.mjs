@@ -8,7 +8,9 @@ const number = (text) => (/^-?\d+\.\d+$/.test(text) ? String(Number(text)) : tex
 const canonical = {
   jsonl: (line) => JSON.stringify(JSON.parse(line)),
   csv: (line) =>
-    [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(([, quoted, plain]) => number(quoted?.replaceAll('""', '"') ?? plain)).join("\t"),
+    [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)]
+      .map(([, quoted, plain]) => number(quoted?.replaceAll('""', '"') ?? plain))
+      .join("\t"),
   xml: (line) =>
     line
       .replace(/^<\?xml.*?\?>/, "")
@@ -31,5 +33,8 @@ export async function digest(path, format, anyOrder = false) {
     else hash.update(`${line}\n`);
   }
   if (count === 0) throw new Error(`${path} is empty`);
-  return `${count} lines, ${hash.update(kept.sort((a, b) => (a < b ? -1 : 1)).join("\n")).digest("hex").slice(0, 12)}`;
+  return `${count} lines, ${hash
+    .update(kept.sort((a, b) => (a < b ? -1 : 1)).join("\n"))
+    .digest("hex")
+    .slice(0, 12)}`;
 }

@@ -51,11 +51,19 @@ export async function race(contenders, { runs, digest }) {
       if (run > 0 || digest === undefined) continue;
       const found = await digest(contender);
       agreed ??= found;
-      if (found !== agreed) throw new Error(`the output of ${contender.name} (${found}) differs from that of ${contenders[0].name} (${agreed})`);
+      if (found !== agreed)
+        throw new Error(
+          `the output of ${contender.name} (${found}) differs from that of ${contenders[0].name} (${agreed})`,
+        );
     }
   }
   const middle = (index, key) => median(samples[index].map((sample) => sample[key]));
-  return contenders.map(({ name }, index) => ({ name, wall: middle(index, "wall"), cpu: middle(index, "cpu"), memory: middle(index, "memory") }));
+  return contenders.map(({ name }, index) => ({
+    name,
+    wall: middle(index, "wall"),
+    cpu: middle(index, "cpu"),
+    memory: middle(index, "memory"),
+  }));
 }
 
 /** Prints a Markdown table's head, and gives the function that prints a row. */
@@ -72,6 +80,13 @@ export function raceTable(title) {
   const row = table(title, ["Job", "Tool", "Wall s", "CPU s", "Memory MB", "flowc is faster by"]);
   return (job, results) =>
     results.forEach(({ name, wall, cpu, memory }, index) =>
-      row([index === 0 ? job : "", name, wall.toFixed(2), cpu.toFixed(2), memory.toFixed(0), index === 0 ? "" : (wall / results[0].wall).toFixed(2)]),
+      row([
+        index === 0 ? job : "",
+        name,
+        wall.toFixed(2),
+        cpu.toFixed(2),
+        memory.toFixed(0),
+        index === 0 ? "" : (wall / results[0].wall).toFixed(2),
+      ]),
     );
 }

@@ -10,11 +10,27 @@ const { nodeRed } = await import(`../jobs/${name}/job.mjs`);
 const read = (filename) => ({ type: "file in", filename, filenameType: "str", format: "utf8", encoding: "none" });
 const chain = [
   { type: "inject", once: true, onceDelay: 0.001, props: [] },
-  ...nodeRed.nodes(inputs.map(read), { type: "function", func: 'msg.payload = global.get("work")(msg); return msg;', outputs: 1 }),
-  { type: "file", filename: output, filenameType: "str", appendNewline: false, overwriteFile: "true", encoding: "none" },
+  ...nodeRed.nodes(inputs.map(read), {
+    type: "function",
+    func: 'msg.payload = global.get("work")(msg); return msg;',
+    outputs: 1,
+  }),
+  {
+    type: "file",
+    filename: output,
+    filenameType: "str",
+    appendNewline: false,
+    overwriteFile: "true",
+    encoding: "none",
+  },
   { type: "function", func: 'global.get("done")();', outputs: 0 },
 ];
-const flows = chain.map((node, index) => ({ ...node, id: `n${index}`, z: "tab", wires: [index + 1 < chain.length ? [`n${index + 1}`] : []] }));
+const flows = chain.map((node, index) => ({
+  ...node,
+  id: `n${index}`,
+  z: "tab",
+  wires: [index + 1 < chain.length ? [`n${index + 1}`] : []],
+}));
 const userDir = mkdtempSync(join(tmpdir(), "node-red-"));
 writeFileSync(join(userDir, "flows.json"), JSON.stringify([{ id: "tab", type: "tab" }, ...flows]));
 

@@ -9,7 +9,8 @@ const onPath = (program) => spawnSync("sh", ["-c", `command -v ${program}`]).sta
 
 /** Installs the peers that come from npm. */
 export function installPeers() {
-  if (!existsSync(join(benchFolder, "node_modules"))) execSync("npm ci --ignore-scripts", { cwd: benchFolder, stdio: ["ignore", 2, 2] });
+  if (!existsSync(join(benchFolder, "node_modules")))
+    execSync("npm ci --ignore-scripts", { cwd: benchFolder, stdio: ["ignore", 2, 2] });
 }
 
 const system = {
@@ -26,6 +27,21 @@ export function isAvailable(name) {
 }
 
 /** A program under `bench/`, with room for the peers that hold a whole file. */
-export const node = (script, ...args) => [process.execPath, "--max-old-space-size=12000", join(benchFolder, script), ...args];
+export const node = (script, ...args) => [
+  process.execPath,
+  "--max-old-space-size=12000",
+  join(benchFolder, script),
+  ...args,
+];
 
-export const saxon = (stylesheet, input, output) => ["java", "-XX:+UseParallelGC", "-Xmx12g", "-cp", SAXON, "net.sf.saxon.Transform", `-s:${input}`, `-xsl:${stylesheet}`, `-o:${output}`];
+export const saxon = (stylesheet, input, output) => [
+  "java",
+  "-XX:+UseParallelGC",
+  "-Xmx12g",
+  "-cp",
+  SAXON,
+  "net.sf.saxon.Transform",
+  `-s:${input}`,
+  `-xsl:${stylesheet}`,
+  `-o:${output}`,
+];

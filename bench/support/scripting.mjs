@@ -7,7 +7,13 @@ import { createInterface } from "node:readline";
 export async function eachCsvRow(path, onRow) {
   const { default: Papa } = await import("papaparse");
   await new Promise((complete, error) =>
-    Papa.parse(createReadStream(path, "utf8"), { header: true, skipEmptyLines: true, step: ({ data }) => onRow(data), complete, error }),
+    Papa.parse(createReadStream(path, "utf8"), {
+      header: true,
+      skipEmptyLines: true,
+      step: ({ data }) => onRow(data),
+      complete,
+      error,
+    }),
   );
 }
 
@@ -20,4 +26,16 @@ export async function mapJsonLines(path, out, convert) {
 }
 
 /** Node-RED's CSV node, reading a whole file or writing one. */
-export const csvNode = (columns = "") => ({ type: "csv", spec: "rfc", sep: ",", hdrin: true, hdrout: "all", multi: "mult", ret: "\\n", temp: columns, skip: "0", strings: false, include_empty_strings: true });
+export const csvNode = (columns = "") => ({
+  type: "csv",
+  spec: "rfc",
+  sep: ",",
+  hdrin: true,
+  hdrout: "all",
+  multi: "mult",
+  ret: "\\n",
+  temp: columns,
+  skip: "0",
+  strings: false,
+  include_empty_strings: true,
+});

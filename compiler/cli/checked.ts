@@ -9,7 +9,8 @@ import type { Workspace } from "./workspace.js";
 /** Shows diagnostics, and ends the command if any is an error. */
 export function report(diagnostics: readonly Diagnostic[]): void {
   const color = hasColor();
-  for (const diagnostic of diagnostics) process.stderr.write(`${renderDiagnostic(diagnostic, { color }).trimEnd()}\n\n`);
+  for (const diagnostic of diagnostics)
+    process.stderr.write(`${renderDiagnostic(diagnostic, { color }).trimEnd()}\n\n`);
   if (!hasErrors(diagnostics)) return;
   say(`Found ${counted(diagnostics.filter(({ severity }) => severity === "error").length, "error")}.`);
   throw new Exit(WRONG);

@@ -28,7 +28,11 @@ export function wholeNumber(text: string): number {
 /** Adds the options of `serve`. */
 export function withServeOptions(command: Command): Command {
   return command
-    .addOption(new Option("--port <number>", "the port to listen on; 0 takes any free one (default: 8080)").env("FLOWC_PORT").argParser(wholeNumber))
+    .addOption(
+      new Option("--port <number>", "the port to listen on; 0 takes any free one (default: 8080)")
+        .env("FLOWC_PORT")
+        .argParser(wholeNumber),
+    )
     .addOption(new Option("--host <address>", "the address to bind to (default: 127.0.0.1)").env("FLOWC_HOST"));
 }
 
@@ -39,7 +43,9 @@ function statusOf(thrown: unknown): number {
     return thrown.status;
   }
   const isSystemError = thrown instanceof Error && "syscall" in thrown;
-  say(`error: ${thrown instanceof Failure ? thrown.describe() : isSystemError ? thrown.message : ((thrown as Error | undefined)?.stack ?? String(thrown))}`);
+  say(
+    `error: ${thrown instanceof Failure ? thrown.describe() : isSystemError ? thrown.message : ((thrown as Error | undefined)?.stack ?? String(thrown))}`,
+  );
   return FAILED;
 }
 

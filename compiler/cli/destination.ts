@@ -33,7 +33,8 @@ function writerOf(stream: Writable, name: string): Destination["write"] {
 /** Standard output, or a file that appears only when it is complete. */
 export function destinationOf(path: string | undefined): Destination {
   const nothing = (): Promise<void> => Promise.resolve();
-  if (path === undefined || path === "-") return { isVisible: true, write: writerOf(process.stdout, "standard output"), complete: nothing, abandon: nothing };
+  if (path === undefined || path === "-")
+    return { isVisible: true, write: writerOf(process.stdout, "standard output"), complete: nothing, abandon: nothing };
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isDirectory()) throw usageError(`--output takes a file, and ${path} is a folder`);
   if (stats !== undefined && !stats.isFile()) {
@@ -57,7 +58,9 @@ export function destinationOf(path: string | undefined): Destination {
       new Promise((resolve, reject) => {
         if (failure !== undefined) return reject(failure);
         failed.add(reject);
-        void write(chunk).then(resolve, reject).finally(() => failed.delete(reject));
+        void write(chunk)
+          .then(resolve, reject)
+          .finally(() => failed.delete(reject));
       }),
     async complete() {
       stream.end();

@@ -34,7 +34,9 @@ function plugin(root: string, sources: ReadonlyMap<string, string>, standalone: 
         const target = resolve(namespace === "generated" ? dirname(importer) : resolveDir, path);
         const source = target.replace(/\.js$/, ".ts");
         if (sources.has(source)) return { path: source, namespace: "generated" };
-        return namespace === "generated" ? builder.resolve(target, { kind: "import-statement", resolveDir: root }) : undefined;
+        return namespace === "generated"
+          ? builder.resolve(target, { kind: "import-statement", resolveDir: root })
+          : undefined;
       });
       builder.onResolve({ filter: /^[@\w]/ }, async ({ path, kind, resolveDir, pluginData }) => {
         if (standalone || pluginData === "asked" || /^[a-z]:[\\/]/i.test(path)) return undefined;
@@ -42,13 +44,19 @@ function plugin(root: string, sources: ReadonlyMap<string, string>, standalone: 
         const isInstalled = kind !== "require-call" && /[\\/]node_modules[\\/].*\.[cm]?js$/.test(found.path);
         return isInstalled ? located(found.path) : found;
       });
-      builder.onLoad({ filter: /./, namespace: "generated" }, ({ path }) => ({ contents: sources.get(path), loader: "ts", resolveDir: root }));
+      builder.onLoad({ filter: /./, namespace: "generated" }, ({ path }) => ({
+        contents: sources.get(path),
+        loader: "ts",
+        resolveDir: root,
+      }));
     },
   };
 }
 
 const describe = ({ text, location }: Message): string =>
-  location === null || location.file.startsWith("generated:") ? text : `${location.file}:${location.line}:${location.column + 1}: ${text}`;
+  location === null || location.file.startsWith("generated:")
+    ? text
+    : `${location.file}:${location.line}:${location.column + 1}: ${text}`;
 
 /** Compiles and links checked modules. By default the result exports `modules`. */
 export async function link(root: string, modules: readonly Module[], options: LinkOptions = {}): Promise<Linked> {
@@ -71,12 +79,16 @@ export async function link(root: string, modules: readonly Module[], options: Li
     target: "node20.19",
     charset: "utf8",
     logLevel: "silent",
-    banner: { js: `import { createRequire as flowcRequire } from "node:module"; var require = flowcRequire(${standalone ? "import.meta.url" : JSON.stringify(resolve(root, "package.json"))});` },
+    banner: {
+      js: `import { createRequire as flowcRequire } from "node:module"; var require = flowcRequire(${standalone ? "import.meta.url" : JSON.stringify(resolve(root, "package.json"))});`,
+    },
     plugins: [plugin(root, new Map(files.map(({ path, text }) => [resolve(root, path), text])), standalone)],
     ...esbuild,
   }).catch((thrown: { errors?: Message[] }) => {
     throw thrown.errors === undefined ? thrown : usageError(thrown.errors.map(describe).join("\n"));
   });
-  const inputs = Object.keys(result.metafile!.inputs).filter((input) => !input.startsWith("generated:") && input !== "<stdin>");
+  const inputs = Object.keys(result.metafile!.inputs).filter(
+    (input) => !input.startsWith("generated:") && input !== "<stdin>",
+  );
   return { code: result.outputFiles![0].text, scripts: inputs.map((input) => resolve(root, input)) };
 }

@@ -57,7 +57,12 @@ function store(folder: string, key: string, code: string, inputs: Manifest["inpu
   }
 }
 
-async function compileProgram(workspace: Workspace, options: LinkOptions, folder: string, key: string): Promise<string> {
+async function compileProgram(
+  workspace: Workspace,
+  options: LinkOptions,
+  folder: string,
+  key: string,
+): Promise<string> {
   const [{ checked }, { link }] = await Promise.all([import("./checked.js"), import("./link.js")]);
   const inputs: Manifest["inputs"] = {};
   const read = (path: string): Uint8Array | undefined => {

@@ -4,7 +4,9 @@ import { InvalidArgumentError, Option } from "commander";
 import { createCommandLine, main, wholeNumber, withRunOptions, withServeOptions } from "./command-line.js";
 import { version } from "./installation.js";
 
-const flowc = createCommandLine("flowc").description("Integration as code: compiles .flow files to TypeScript.").version(version);
+const flowc = createCommandLine("flowc")
+  .description("Integration as code: compiles .flow files to TypeScript.")
+  .version(version);
 
 flowc
   .command("init [folder]")
@@ -38,7 +40,8 @@ const runs = flowc.command("runs").description("look into the history of runs");
 function moment(text: string): number {
   // Without an offset, Date.parse would take the machine's zone.
   const time = /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(text) ? Date.parse(text) : NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError("Give a date or an instant, such as 2027-01-31 or 2027-01-31T06:00:00Z.");
+  if (Number.isNaN(time))
+    throw new InvalidArgumentError("Give a date or an instant, such as 2027-01-31 or 2027-01-31T06:00:00Z.");
   return time;
 }
 
@@ -46,7 +49,14 @@ runs
   .command("list")
   .description("list runs, the newest first")
   .option("--process <name>", "only those of this process")
-  .addOption(new Option("--status <status>", "only those with this status").choices(["running", "succeeded", "failed", "interrupted"]))
+  .addOption(
+    new Option("--status <status>", "only those with this status").choices([
+      "running",
+      "succeeded",
+      "failed",
+      "interrupted",
+    ]),
+  )
   .option("--since <time>", "only those that started on or after this date or instant", moment)
   .option("--limit <number>", "how many to list", wholeNumber, 20)
   .option("--json", "print them as JSON")

@@ -27,7 +27,8 @@ export function differences(root: string, out: string, files: readonly OutputFil
   const folder = resolve(root, out);
   for (const path of existsSync(folder) ? filesUnder(folder, ".ts").map((file) => projectPath(root, file)) : []) {
     const source = expected.has(path) ? undefined : sourceOf(readIfPresent(resolve(root, path))?.toString() ?? "");
-    if (source !== undefined && outputPath(source, out) === path && !existsSync(resolve(root, source))) found.orphans.push(path);
+    if (source !== undefined && outputPath(source, out) === path && !existsSync(resolve(root, source)))
+      found.orphans.push(path);
   }
   return found;
 }
@@ -41,6 +42,11 @@ export function update(root: string, out: string, { stale, orphans }: Difference
   for (const orphan of orphans) {
     rmSync(resolve(root, orphan));
     const top = resolve(root, out);
-    for (let folder = dirname(resolve(root, orphan)); folder !== top && readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
+    for (
+      let folder = dirname(resolve(root, orphan));
+      folder !== top && readdirSync(folder).length === 0;
+      folder = dirname(folder)
+    )
+      rmdirSync(folder);
   }
 }

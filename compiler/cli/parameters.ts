@@ -12,7 +12,8 @@ import { usageError } from "./exit.js";
 function documentOf({ name, once }: DocumentParameter, path: string): Document {
   if (path === "-") return Document.from(process.stdin, { name: "standard input", once });
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats === undefined || stats.isDirectory()) throw usageError(`the parameter ${name} takes a file, and ${path} ${stats ? "is a folder" : "does not exist"}`);
+  if (stats === undefined || stats.isDirectory())
+    throw usageError(`the parameter ${name} takes a file, and ${path} ${stats ? "is a folder" : "does not exist"}`);
   return fileDocument(path, path);
 }
 
@@ -24,10 +25,16 @@ function jsonOf(field: FieldLayout, values: string[]): string {
 }
 
 /** A process's parameters, from the texts on the command line. With `documentsOnly`, the others are known already. */
-export function parseParameters({ definition }: AnyProcess, texts: readonly string[], documentsOnly = false): Record<string, unknown> {
+export function parseParameters(
+  { definition }: AnyProcess,
+  texts: readonly string[],
+  documentsOnly = false,
+): Record<string, unknown> {
   const { documents = [], parameters: profile } = definition;
   const fields = documentsOnly ? [] : (profile?.fields ?? []);
-  const known = documentsOnly ? documents.map(({ name }) => ({ name, optional: true })) : declaredParameters(definition);
+  const known = documentsOnly
+    ? documents.map(({ name }) => ({ name, optional: true }))
+    : declaredParameters(definition);
   const given = new Map<string, string[]>();
   for (const text of texts) {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -35,18 +42,29 @@ export function parseParameters({ definition }: AnyProcess, texts: readonly stri
     if (!known.some((parameter) => parameter.name === name)) {
       const names = known.map((parameter) => parameter.name);
       const meant = closest(name, names);
-      throw usageError(`${definition.name} has no parameter ${name}; ${meant ? `did you mean ${meant}?` : `it takes ${names.join(", ") || "none"}`}`);
+      throw usageError(
+        `${definition.name} has no parameter ${name}; ${meant ? `did you mean ${meant}?` : `it takes ${names.join(", ") || "none"}`}`,
+      );
     }
-    if (given.has(name) && !fields.some((field) => field.key === name && field.list)) throw usageError(`the parameter ${name} is given twice`);
+    if (given.has(name) && !fields.some((field) => field.key === name && field.list))
+      throw usageError(`the parameter ${name} is given twice`);
     given.set(name, [...(given.get(name) ?? []), value]);
   }
   const missing = known.filter(({ name, optional }) => !optional && !given.has(name));
-  if (missing.length > 0) throw usageError(`${definition.name} needs ${missing.map(({ name }) => `--param ${name}=...`).join(" ")}`);
+  if (missing.length > 0)
+    throw usageError(`${definition.name} needs ${missing.map(({ name }) => `--param ${name}=...`).join(" ")}`);
 
-  const members = fields.filter(({ key }) => given.has(key)).map((field) => `${JSON.stringify(field.key)}:${jsonOf(field, given.get(field.key)!)}`);
-  const files = documents.filter(({ name }) => given.has(name)).map((parameter) => [parameter.name, documentOf(parameter, given.get(parameter.name)![0])]);
+  const members = fields
+    .filter(({ key }) => given.has(key))
+    .map((field) => `${JSON.stringify(field.key)}:${jsonOf(field, given.get(field.key)!)}`);
+  const files = documents
+    .filter(({ name }) => given.has(name))
+    .map((parameter) => [parameter.name, documentOf(parameter, given.get(parameter.name)![0])]);
   try {
-    return { ...(documentsOnly ? {} : parametersFromJson(definition, `{${members.join(",")}}`)), ...Object.fromEntries(files) };
+    return {
+      ...(documentsOnly ? {} : parametersFromJson(definition, `{${members.join(",")}}`)),
+      ...Object.fromEntries(files),
+    };
   } catch (thrown) {
     throw thrown instanceof Failure ? usageError(`a parameter is wrong: ${thrown.message}`) : thrown;
   }

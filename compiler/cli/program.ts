@@ -13,7 +13,8 @@ export interface Program {
   readonly root?: string;
 }
 
-const exportsOf = ({ modules }: Program, paths: Iterable<string>): unknown[] => [...paths].flatMap((path) => Object.values(modules.get(path) ?? {}));
+const exportsOf = ({ modules }: Program, paths: Iterable<string>): unknown[] =>
+  [...paths].flatMap((path) => Object.values(modules.get(path) ?? {}));
 
 /** The processes of the files that the command named. */
 export function processesOf(program: Program): AnyProcess[] {
@@ -22,7 +23,9 @@ export function processesOf(program: Program): AnyProcess[] {
 
 /** Every connection of a program. */
 export function connectionsOf(program: Program): Connection[] {
-  return exportsOf(program, program.modules.keys()).filter((value): value is Connection => typeof (value as Partial<Connection> | undefined)?.settings === "function");
+  return exportsOf(program, program.modules.keys()).filter(
+    (value): value is Connection => typeof (value as Partial<Connection> | undefined)?.settings === "function",
+  );
 }
 
 /** The process of this name; with none, the only one, or else `Main`. */
@@ -31,10 +34,15 @@ export function chooseProcess(program: Program, name: string | undefined): AnyPr
   const names = processes.map(({ definition }) => definition.name);
   const where = program.entries.length === 1 ? program.entries[0] : "the program";
   if (processes.length === 0) throw usageError(`${where} has no process`);
-  const chosen = name === undefined && processes.length === 1 ? processes : processes.filter(({ definition }) => definition.name === (name ?? "Main"));
+  const chosen =
+    name === undefined && processes.length === 1
+      ? processes
+      : processes.filter(({ definition }) => definition.name === (name ?? "Main"));
   if (chosen.length === 1) return chosen[0];
   if (chosen.length > 1) throw usageError(`more than one file has a process ${chosen[0].definition.name}`);
   if (name === undefined) throw usageError(`${where} has several processes; name one of ${names.join(", ")}`);
   const meant = closest(name, names);
-  throw usageError(`${where} has no process ${name}; ${meant === undefined ? `it has ${names.join(", ")}` : `did you mean ${meant}?`}`);
+  throw usageError(
+    `${where} has no process ${name}; ${meant === undefined ? `it has ${names.join(", ")}` : `did you mean ${meant}?`}`,
+  );
 }

@@ -24,7 +24,9 @@ export class Progress implements Observer {
     const now = performance.now();
     if (!this.isLong || now - this.shownAt < REFRESH_MILLISECONDS) return;
     const rate = grouped(Math.round((execution.done * 1000) / (now - this.started)));
-    process.stderr.write(`\r\x1b[K${`${this.name}: ${counts(execution)}, ${rate} a second`.slice(0, process.stderr.columns - 1)}`);
+    process.stderr.write(
+      `\r\x1b[K${`${this.name}: ${counts(execution)}, ${rate} a second`.slice(0, process.stderr.columns - 1)}`,
+    );
     this.shownAt = now;
     this.isShown = true;
   }
@@ -39,8 +41,14 @@ export class Progress implements Observer {
   /** Ends with a summary, unless the run was short and went well. */
   finish(execution: Execution, failed: boolean): void {
     this.clear();
-    if (failed) say(execution.done + execution.failed === 0 ? `${this.name} failed` : `${this.name} failed: ${counts(execution)}`);
-    else if (this.isLong) say(`${this.name} succeeded in ${((performance.now() - this.started) / 1000).toFixed(1)} s: ${counts(execution)}`);
+    if (failed)
+      say(
+        execution.done + execution.failed === 0 ? `${this.name} failed` : `${this.name} failed: ${counts(execution)}`,
+      );
+    else if (this.isLong)
+      say(
+        `${this.name} succeeded in ${((performance.now() - this.started) / 1000).toFixed(1)} s: ${counts(execution)}`,
+      );
   }
 
   private get isLong(): boolean {
@@ -48,4 +56,5 @@ export class Progress implements Observer {
   }
 }
 
-const counts = ({ done, failed }: Execution): string => `${counted(done, "document")} done${failed === 0 ? "" : `, ${grouped(failed)} failed`}`;
+const counts = ({ done, failed }: Execution): string =>
+  `${counted(done, "document")} done${failed === 0 ? "" : `, ${grouped(failed)} failed`}`;

@@ -36,12 +36,19 @@ function outletOf({ definition }: AnyProcess, write: Destination["write"]): Byte
   try {
     return resultBytes(definition.result, write);
   } catch (thrown) {
-    throw thrown instanceof Failure ? usageError(`the result of ${definition.name} cannot be written: ${thrown.message}`) : thrown;
+    throw thrown instanceof Failure
+      ? usageError(`the result of ${definition.name} cannot be written: ${thrown.message}`)
+      : thrown;
   }
 }
 
 /** Runs a process to its end, writing its result, its log and its failures. An earlier run gives it its parameters. */
-export async function runProcess(program: Program, name: string | undefined, flags: RunFlags, earlier?: RunRecord): Promise<void> {
+export async function runProcess(
+  program: Program,
+  name: string | undefined,
+  flags: RunFlags,
+  earlier?: RunRecord,
+): Promise<void> {
   const chosen = chooseProcess(program, name);
   const given = parseParameters(chosen, flags.param ?? [], earlier !== undefined);
   const progress = new Progress(chosen.definition.name);
@@ -57,7 +64,11 @@ export async function runProcess(program: Program, name: string | undefined, fla
       trigger: earlier === undefined ? "command" : "retry",
       retryOf: earlier?.id,
       parameters,
-      outlet: { ...outlet, finish: () => outlet.finish().then(() => destination.complete()) },
+      outlet: {
+        ...outlet,
+        streams: destination.isVisible && !flags.json,
+        finish: () => outlet.finish().then(() => destination.complete()),
+      },
       observer: progress,
       signal: interruption(),
     });

@@ -49,7 +49,11 @@ export const starterFiles: Record<string, string> = { "bill.flow": flow, "orders
 /** What makes a package of them. */
 export function surroundingFiles(folderName: string): Record<string, string> {
   const manifest = {
-    name: folderName.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "") || "flows",
+    name:
+      folderName
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, "-")
+        .replace(/^-|-$/g, "") || "flows",
     private: true,
     type: "module",
     scripts: { start: "flowc run bill.flow --param input=orders.csv", test: "flowc test", compile: "flowc compile" },

@@ -25,5 +25,12 @@ export function print(text: string): void {
 /** Rows of cells as aligned columns. */
 export function columns(rows: readonly (readonly string[])[]): string {
   const widths = rows[0]?.map((_, index) => rows.reduce((widest, row) => Math.max(widest, row[index].length), 0));
-  return rows.map((row) => row.map((cell, index) => cell.padEnd(widths[index])).join("  ").trimEnd()).join("\n");
+  return rows
+    .map((row) =>
+      row
+        .map((cell, index) => cell.padEnd(widths[index]))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
 }

@@ -12,7 +12,11 @@ export function sourcesOf({ root, folders, entries }: Workspace, read: readonly 
     matters(folder, name) {
       const path = join(folder, name);
       if (name.endsWith(".flow") || files.has(path) || searched.has(path)) return true;
-      return searched.has(folder) && !name.startsWith(".") && (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false);
+      return (
+        searched.has(folder) &&
+        !name.startsWith(".") &&
+        (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false)
+      );
     },
   };
 }

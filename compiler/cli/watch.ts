@@ -11,7 +11,10 @@ export interface Watched {
 }
 
 /** Does a round of work, and again after each change that matters, until the signal fires. Rounds never overlap. */
-export async function repeatOnChange(round: (watching: (watched: Watched) => void) => Promise<void>, signal?: AbortSignal): Promise<void> {
+export async function repeatOnChange(
+  round: (watching: (watched: Watched) => void) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<void> {
   const watchers = new Map<string, FSWatcher>();
   let current: Watched | undefined;
   let changed = false;
@@ -38,7 +41,10 @@ export async function repeatOnChange(round: (watching: (watched: Watched) => voi
     for (const folder of folders) {
       if (watchers.has(folder)) continue;
       try {
-        watchers.set(folder, watch(folder, (_event, name) => noticed(folder, name)).on("error", () => watchers.delete(folder)));
+        watchers.set(
+          folder,
+          watch(folder, (_event, name) => noticed(folder, name)).on("error", () => watchers.delete(folder)),
+        );
       } catch (thrown) {
         if ((thrown as NodeJS.ErrnoException).code !== "ENOENT") throw thrown;
       }

@@ -38,7 +38,12 @@ export function readIfPresent(path: string): Buffer | undefined {
   try {
     return readFileSync(path);
   } catch (thrown) {
-    if (["ENOENT", "ENOTDIR", "EISDIR", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"].includes((thrown as NodeJS.ErrnoException).code ?? "")) return undefined;
+    if (
+      ["ENOENT", "ENOTDIR", "EISDIR", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"].includes(
+        (thrown as NodeJS.ErrnoException).code ?? "",
+      )
+    )
+      return undefined;
     throw thrown;
   }
 }
@@ -54,10 +59,16 @@ export function openWorkspace(paths: readonly string[], { mayBeEmpty = false } =
     starts.push(stats.isDirectory() ? resolve(path) : dirname(resolve(path)));
     return stats.isDirectory() ? filesUnder(resolve(path), ".flow", folders) : [resolve(path)];
   });
-  if (files.length === 0 && !mayBeEmpty) throw usageError(`there is no .flow file in ${given.join(", ")}; \`flowc init\` makes a first one`);
+  if (files.length === 0 && !mayBeEmpty)
+    throw usageError(`there is no .flow file in ${given.join(", ")}; \`flowc init\` makes a first one`);
   let root = starts.every((start) => isInside(process.cwd(), start)) ? process.cwd() : starts[0];
   while (!starts.every((start) => isInside(root, start)) && dirname(root) !== root) root = dirname(root);
-  return { root, entries: [...new Set(files.map((file) => projectPath(root, file)))], folders, read: (path) => readIfPresent(resolve(root, path)) };
+  return {
+    root,
+    entries: [...new Set(files.map((file) => projectPath(root, file)))],
+    folders,
+    read: (path) => readIfPresent(resolve(root, path)),
+  };
 }
 
 /** One source file under a known root, or under the current folder if it has gone from there. */

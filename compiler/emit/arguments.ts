@@ -10,7 +10,8 @@ import { call, entry, objectLiteral } from "./text.js";
 
 function argumentCode(parameter: ParameterDescription, argument: Expression, scope: Scope): string {
   if (parameter.prepare !== undefined) {
-    if (argument.kind === "literal") return prepared(scope.module, parameter.prepare, String(argument.value), scope.topic);
+    if (argument.kind === "literal")
+      return prepared(scope.module, parameter.prepare, String(argument.value), scope.topic);
     return call(scope.runtime(parameter.prepare), expressionCode(argument, scope));
   }
   switch (parameter.takes?.kind) {
@@ -24,7 +25,9 @@ function argumentCode(parameter: ParameterDescription, argument: Expression, sco
       // An interface has no index signature, and a copy of it has.
       return argument.kind === "record" ? expressionCode(argument, scope) : `{ ...${expressionCode(argument, scope)} }`;
     default:
-      return argument.kind === "list" && argument.items.length === 0 ? typedCode(argument, scope) : expressionCode(argument, scope);
+      return argument.kind === "list" && argument.items.length === 0
+        ? typedCode(argument, scope)
+        : expressionCode(argument, scope);
   }
 }
 
@@ -47,14 +50,30 @@ export function argumentsCode(
 }
 
 /** All the arguments as one object. */
-export function optionsCode(parameters: readonly ParameterDescription[], args: readonly (Expression | undefined)[], scope: Scope): string {
-  return objectLiteral(Object.fromEntries(parameters.map((parameter, index) => [parameter.name, args[index] && argumentCode(parameter, args[index], scope)])));
+export function optionsCode(
+  parameters: readonly ParameterDescription[],
+  args: readonly (Expression | undefined)[],
+  scope: Scope,
+): string {
+  return objectLiteral(
+    Object.fromEntries(
+      parameters.map((parameter, index) => [
+        parameter.name,
+        args[index] && argumentCode(parameter, args[index], scope),
+      ]),
+    ),
+  );
 }
 
-export function builtinCode({ builtin, receiver, arguments: given, span }: Extract<Expression, { kind: "builtin" }>, scope: Scope): string {
+export function builtinCode(
+  { builtin, receiver, arguments: given, span }: Extract<Expression, { kind: "builtin" }>,
+  scope: Scope,
+): string {
   const target = typedCode(receiver, scope);
   const args = [...argumentsCode(builtin.parameters, given, scope, true), builtin.fails ? scope.site(span) : undefined];
   const { runtime } = builtin;
   if ("property" in runtime) return `${target}.${runtime.property}`;
-  return "method" in runtime ? call(`${target}.${runtime.method}`, ...args) : call(scope.runtime(runtime.function), target, ...args);
+  return "method" in runtime
+    ? call(`${target}.${runtime.method}`, ...args)
+    : call(scope.runtime(runtime.function), target, ...args);
 }

@@ -41,37 +41,62 @@ function keysOf(variables: readonly Variable[]): Map<Variable, string> {
   );
 }
 
-const pattern = (entries: readonly string[], inner: Scope): string => (entries.length === 0 ? inner.fresh("_value") : `{ ${entries.join(", ")} }`);
+const pattern = (entries: readonly string[], inner: Scope): string =>
+  entries.length === 0 ? inner.fresh("_value") : `{ ${entries.join(", ")} }`;
 
-export function sortCode(step: Extract<Step, { kind: "sort" }>, carried: readonly Variable[], loop: Loop, scope: Scope): BarrierCode {
+export function sortCode(
+  step: Extract<Step, { kind: "sort" }>,
+  carried: readonly Variable[],
+  loop: Loop,
+  scope: Scope,
+): BarrierCode {
   const name = scope.fresh("sorter");
   const keys = keysOf(carried);
   const typeOf = (variable: Variable): string =>
-    scope.module.writtenLists.has(variable) ? scope.module.runtimeType("Document") : typeCode(variable.type, scope.module);
+    scope.module.writtenLists.has(variable)
+      ? scope.module.runtimeType("Document")
+      : typeCode(variable.type, scope.module);
   const [only] = carried.length === 1 ? carried : [];
   const directions = `[${step.keys.map((key) => quote(key.descending ? "desc" : "asc")).join(", ")}]`;
-  const type = only ? typeOf(only) : carried.length === 0 ? "object" : `{ ${[...keys].map(([variable, key]) => `${propertyKey(key)}: ${typeOf(variable)}`).join("; ")} }`;
+  const type = only
+    ? typeOf(only)
+    : carried.length === 0
+      ? "object"
+      : `{ ${[...keys].map(([variable, key]) => `${propertyKey(key)}: ${typeOf(variable)}`).join("; ")} }`;
   return {
     declaration: `const ${name} = new ${scope.runtime("Sorter")}<${type}>(${directions});`,
     add(inner) {
-      const value = only ? inner.nameOf(only) : `{ ${[...keys].map(([variable, key]) => entry(key, inner.nameOf(variable))).join(", ")} }`;
-      return [`${name}.add([${step.keys.map((key) => expressionCode(key.value, inner)).join(", ")}], ${value}, ${inner.run}.origin());`];
+      const value = only
+        ? inner.nameOf(only)
+        : `{ ${[...keys].map(([variable, key]) => entry(key, inner.nameOf(variable))).join(", ")} }`;
+      return [
+        `${name}.add([${step.keys.map((key) => expressionCode(key.value, inner)).join(", ")}], ${value}, ${inner.run}.origin());`,
+      ];
     },
     feed: {
       source: `${name}.sorted()`,
       variables: carried,
       receive(inner, used) {
-        if (only) return { parameter: used.has(only) ? inner.declare(only) : inner.fresh(`_${only.name}`), statements: [] };
-        const entries = [...keys].filter(([variable]) => used.has(variable)).map(([variable, key]) => entry(key, inner.declare(variable)));
+        if (only)
+          return { parameter: used.has(only) ? inner.declare(only) : inner.fresh(`_${only.name}`), statements: [] };
+        const entries = [...keys]
+          .filter(([variable]) => used.has(variable))
+          .map(([variable, key]) => entry(key, inner.declare(variable)));
         return { parameter: pattern(entries, inner), statements: [] };
       },
-      documentOf: (value) => (only === loop.variable ? value : keys.has(loop.variable) ? member(value, keys.get(loop.variable)!, true) : "undefined"),
+      documentOf: (value) =>
+        only === loop.variable
+          ? value
+          : keys.has(loop.variable)
+            ? member(value, keys.get(loop.variable)!, true)
+            : "undefined",
     },
   };
 }
 
 function zeroCode(type: Type, scope: Scope): string {
-  const zero = (value: string): string => expressionCode({ kind: "literal", type, value, span: { start: 0, end: 0 } }, scope);
+  const zero = (value: string): string =>
+    expressionCode({ kind: "literal", type, value, span: { start: 0, end: 0 } }, scope);
   if (type.kind === "decimal") return zero(type.scale ? `0.${"0".repeat(type.scale)}` : "0");
   return type.kind === "duration" ? zero("0s") : "0";
 }
@@ -79,27 +104,48 @@ function zeroCode(type: Type, scope: Scope): string {
 function sumCode(type: Type, total: string, value: string, step: Step, scope: Scope): string {
   if (type.kind === "decimal") return `${total}.plus(${value})`;
   if (type.kind === "duration") return `${total}.add(${value})`;
-  return call(scope.runtime(type.kind === "int" ? "checkedInt" : "checkedFloat"), `${total} + ${value}`, scope.site(step.span));
+  return call(
+    scope.runtime(type.kind === "int" ? "checkedInt" : "checkedFloat"),
+    `${total} + ${value}`,
+    scope.site(step.span),
+  );
 }
 
 /** The type in which an average's values are added up. */
-const averaged = ({ variable }: Aggregate): Type => (present(variable.type).kind === "float" ? { kind: "float" } : { kind: "decimal" });
+const averaged = ({ variable }: Aggregate): Type =>
+  present(variable.type).kind === "float" ? { kind: "float" } : { kind: "decimal" };
 
-function aggregateCode(aggregate: Aggregate, total: string, value: string, step: Step, scope: Scope): { initial: string; update?: string } {
+function aggregateCode(
+  aggregate: Aggregate,
+  total: string,
+  value: string,
+  step: Step,
+  scope: Scope,
+): { initial: string; update?: string } {
   const { type } = aggregate.variable;
-  const ifSet = (statement: string): string => (aggregate.value?.type.kind === "optional" ? `if (${value} != null) ${statement}` : statement);
+  const ifSet = (statement: string): string =>
+    aggregate.value?.type.kind === "optional" ? `if (${value} != null) ${statement}` : statement;
   switch (aggregate.function) {
     case "count":
       return { initial: "0", update: ifSet(`${total}++;`) };
     case "sum":
-      return { initial: zeroCode(present(type), scope), update: ifSet(`${total} = ${sumCode(present(type), total, value, step, scope)};`) };
+      return {
+        initial: zeroCode(present(type), scope),
+        update: ifSet(`${total} = ${sumCode(present(type), total, value, step, scope)};`),
+      };
     case "avg": {
       const sum = sumCode(averaged(aggregate), `${total}.sum`, value, step, scope);
-      return { initial: `{ sum: ${zeroCode(averaged(aggregate), scope)}, count: 0 }`, update: ifSet(`${total} = { sum: ${sum}, count: ${total}.count + 1 };`) };
+      return {
+        initial: `{ sum: ${zeroCode(averaged(aggregate), scope)}, count: 0 }`,
+        update: ifSet(`${total} = { sum: ${sum}, count: ${total}.count + 1 };`),
+      };
     }
     case "min":
     case "max":
-      return { initial: value, update: `${total} = ${call(scope.runtime(aggregate.function === "min" ? "lesser" : "greater"), total, value)};` };
+      return {
+        initial: value,
+        update: `${total} = ${call(scope.runtime(aggregate.function === "min" ? "lesser" : "greater"), total, value)};`,
+      };
     case "first":
       return { initial: value };
     case "last":
@@ -115,10 +161,14 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
   const name = scope.fresh("groups");
   const variables = [...step.keys, ...step.aggregates].map((part) => part.variable);
   const keys = keysOf(variables);
-  const averages = new Map(step.aggregates.filter((part) => part.function === "avg").map((part) => [part.variable, part]));
+  const averages = new Map(
+    step.aggregates.filter((part) => part.function === "avg").map((part) => [part.variable, part]),
+  );
   const members = variables.map((variable) => {
     const average = averages.get(variable);
-    const type = average ? `{ sum: ${typeCode(averaged(average), scope.module)}; count: number }` : typeCode(variable.type, scope.module);
+    const type = average
+      ? `{ sum: ${typeCode(averaged(average), scope.module)}; count: number }`
+      : typeCode(variable.type, scope.module);
     return `${propertyKey(keys.get(variable)!)}: ${type}`;
   });
 
@@ -135,12 +185,25 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
     const values = step.aggregates.map(({ value, variable }) => (value === undefined ? "" : computed(value, variable)));
     const [key, group] = [inner.fresh("key"), inner.fresh("group")];
     const totals = step.aggregates.map((aggregate, index) =>
-      aggregateCode(aggregate, member(group, keys.get(aggregate.variable)!), values[index], step, inner.about(aggregate.variable.name)),
+      aggregateCode(
+        aggregate,
+        member(group, keys.get(aggregate.variable)!),
+        values[index],
+        step,
+        inner.about(aggregate.variable.name),
+      ),
     );
-    const initial = [...keyValues.map(({ code }) => code), ...totals.map((total) => total.initial)].map((code, index) => entry(keys.get(variables[index])!, code));
+    const initial = [...keyValues.map(({ code }) => code), ...totals.map((total) => total.initial)].map((code, index) =>
+      entry(keys.get(variables[index])!, code),
+    );
     const updates = totals.flatMap((total) => total.update ?? []);
     const found = `${name}.find(${key}) ?? ${name}.add(${key}, { ${initial.join(", ")} })`;
-    return [...statements, `const ${key} = ${keyCode(keyValues, inner)};`, updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`, ...updates];
+    return [
+      ...statements,
+      `const ${key} = ${keyCode(keyValues, inner)};`,
+      updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`,
+      ...updates,
+    ];
   }
 
   function receive(inner: Scope, used: ReadonlySet<Variable>): { parameter: string; statements: string[] } {
@@ -152,8 +215,13 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
         const average = averages.get(variable);
         if (average === undefined) return entry(keys.get(variable)!, local);
         const totals = inner.fresh(`${variable.name}Totals`);
-        const quotient = averaged(average).kind === "float" ? `${totals}.sum / ${totals}.count` : `${totals}.sum.dividedBy(${totals}.count)`;
-        statements.push(`const ${local} = ${variable.type.kind === "optional" ? `${totals}.count === 0 ? undefined : ` : ""}${quotient};`);
+        const quotient =
+          averaged(average).kind === "float"
+            ? `${totals}.sum / ${totals}.count`
+            : `${totals}.sum.dividedBy(${totals}.count)`;
+        statements.push(
+          `const ${local} = ${variable.type.kind === "optional" ? `${totals}.count === 0 ? undefined : ` : ""}${quotient};`,
+        );
         return entry(keys.get(variable)!, totals);
       });
     return { parameter: pattern(entries, inner), statements };

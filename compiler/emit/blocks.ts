@@ -17,8 +17,12 @@ export function initializerOf(type: Type, value: Expression, scope: Scope): { co
   const code = expressionCode(value, scope);
   const isUnion = type.kind === "optional" || type.kind === "union" || type.kind === "json";
   const isUnnarrowed = pathOf(value) !== undefined && factsAbout(scope.facts, value).length === 0;
-  const isFlat = !isUnion && type.kind !== "bool" && type.kind !== "list" && (value.kind === "builtin" || value.kind === "template");
-  const isSame = value.type.kind === type.kind && present(value.type).kind === present(type).kind && !["list", "union"].includes(present(type).kind);
+  const isFlat =
+    !isUnion && type.kind !== "bool" && type.kind !== "list" && (value.kind === "builtin" || value.kind === "template");
+  const isSame =
+    value.type.kind === type.kind &&
+    present(value.type).kind === present(type).kind &&
+    !["list", "union"].includes(present(type).kind);
   const isInferred = (EXACT.has(value.kind) || isUnnarrowed || isFlat) && (value.type === type || isSame);
   if (isInferred) return { code };
   // A declared union would be narrowed to what is assigned.
@@ -31,7 +35,10 @@ export function bindingCode({ variable, value, doc }: Binding, scope: Scope): st
   // The name is taken first, so that nothing in the value can take it.
   const name = scope.fresh(variable.name);
   const { code, annotation } = initializerOf(variable.type, value, scope.about(variable.name));
-  return withComment(doc, `const ${scope.bind(variable, name)}${annotation === undefined ? "" : `: ${annotation}`} = ${code};`);
+  return withComment(
+    doc,
+    `const ${scope.bind(variable, name)}${annotation === undefined ? "" : `: ${annotation}`} = ${code};`,
+  );
 }
 
 /** A subject that can be looked at more than once, with the binding that makes it so if it needs one. */
@@ -51,13 +58,23 @@ export function matchAsIf(node: Extract<Expression, { kind: "match" }>, scope: S
   const { subject, bindings } = stableSubject(node.subject, scope);
   const tested = otherwise === undefined ? node.arms.slice(0, -1) : node.arms;
   const result = tested.reduceRight<Expression>(
-    (alternative, arm) => ({ kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.value, alternative, type, span }),
+    (alternative, arm) => ({
+      kind: "if",
+      condition: armCondition(subject, arm.patterns),
+      consequent: arm.value,
+      alternative,
+      type,
+      span,
+    }),
     otherwise ?? node.arms.at(-1)!.value,
   );
   const block: Expression = { kind: "block", bindings, result, type, span };
   // A block with a binding becomes statements, in which the arms follow each other.
   if (bindings.length > 0 || tested.length <= LONGEST_CHAIN) return block;
-  return matchAsIf({ ...node, subject: { kind: "block", bindings: [], result: subject, type: subject.type, span } }, scope);
+  return matchAsIf(
+    { ...node, subject: { kind: "block", bindings: [], result: subject, type: subject.type, span } },
+    scope,
+  );
 }
 
 /** Statements that return an expression's value. */
@@ -65,14 +82,17 @@ export function returningCode(root: Expression, outer: Scope): string[] {
   const statements: string[] = [];
   let scope = outer;
   let node = root;
-  for (let chained = false; ; ) {
+  for (let chained = false; ;) {
     if (node.kind === "match") {
       node = matchAsIf(node, scope);
       chained = true;
     } else if (node.kind === "block") {
       for (const binding of node.bindings) statements.push(bindingCode(binding, scope));
       node = node.result;
-    } else if (node.kind === "if" && (chained || needsStatements(node.consequent) || needsStatements(node.alternative))) {
+    } else if (
+      node.kind === "if" &&
+      (chained || needsStatements(node.consequent) || needsStatements(node.alternative))
+    ) {
       const body = returningCode(node.consequent, scope.assuming(node.condition, true).nested());
       statements.push(`if (${expressionCode(node.condition, scope)}) ${bracedUnlessSimple(body)}`);
       scope = scope.assuming(node.condition, false);
@@ -112,7 +132,9 @@ export function lambdaCode(parameters: readonly Variable[], body: Expression, sc
   const head = `(${needed.map((parameter) => (used.has(parameter) ? inner.declare(parameter) : inner.fresh(`_${parameter.name}`))).join(", ")})`;
   const isBlock = body.kind === "block" && body.bindings.length > 0;
   const result = isBlock || needsHint(body) || body.kind === "literal" ? `: ${typeCode(body.type, scope.module)}` : "";
-  const code = isBlock ? braced(returningCode(body, inner)) : `(${result === "" ? typedCode(body, inner) : expressionCode(body, inner)})`;
+  const code = isBlock
+    ? braced(returningCode(body, inner))
+    : `(${result === "" ? typedCode(body, inner) : expressionCode(body, inner)})`;
   scope.absorb(inner);
   return `(${head}${result} => ${code})`;
 }

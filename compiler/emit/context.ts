@@ -22,7 +22,8 @@ export interface Imported {
 }
 
 /** Where a source file's output goes, from the project's root. A source above the root goes under `_`. */
-export const outputPath = (source: string, out: string): string => posix.join(out, source.replace(/(?<=^(\.\.\/)*)\.\.(?=\/)/g, "_").replace(/(\.flow)?$/, ".ts"));
+export const outputPath = (source: string, out: string): string =>
+  posix.join(out, source.replace(/(?<=^(\.\.\/)*)\.\.(?=\/)/g, "_").replace(/(\.flow)?$/, ".ts"));
 
 /** What the code of one module needs around it: names, imports, constants and source positions. */
 export class ModuleContext {

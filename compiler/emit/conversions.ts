@@ -59,7 +59,8 @@ export function documentCode(value: Expression, scope: Scope, span: Span): strin
   if (value.type.kind === "document") return expressionCode(value, scope);
   if (value.kind === "variable" && scope.module.writtenLists.has(value.variable)) return expressionCode(value, scope);
   const record = recordIn(value.type);
-  if (record !== undefined) return call(`${profileName(record, scope)}.toDocument`, expressionCode(value, scope), scope.site(span));
+  if (record !== undefined)
+    return call(`${profileName(record, scope)}.toDocument`, expressionCode(value, scope), scope.site(span));
   const contentType = CONTENT_TYPES[value.type.kind];
   const content = value.type.kind === "bytes" ? expressionCode(value, scope) : textCode(value, scope, span);
   return call(`${scope.runtime("Document")}.from`, content, contentType && `{ contentType: ${quote(contentType)} }`);
@@ -73,14 +74,22 @@ export function convertCode({ value, type: wanted, span }: Node<"convert">, scop
       const decimal = value.type.kind === "int" ? `${scope.runtime("Decimal")}.of(${code})` : code;
       const from = value.type.kind === "decimal" ? value.type.scale : 0;
       if (type.scale === undefined || type.scale === from) return decimal;
-      return call(`${decimal}.withScale`, String(type.scale), from === undefined || from > type.scale ? scope.site(span) : undefined);
+      return call(
+        `${decimal}.withScale`,
+        String(type.scale),
+        from === undefined || from > type.scale ? scope.site(span) : undefined,
+      );
     }
     case "float":
-      return value.type.kind === "decimal" ? `${expressionCode(value, scope)}.toNumber()` : expressionCode(value, scope);
+      return value.type.kind === "decimal"
+        ? `${expressionCode(value, scope)}.toNumber()`
+        : expressionCode(value, scope);
     case "json": {
       const record = recordIn(value.type);
       const code = typedCode(value, scope);
-      return record === undefined ? call(scope.runtime("toJson"), code) : call(`${profileName(record, scope)}.toJson`, code, scope.site(span));
+      return record === undefined
+        ? call(scope.runtime("toJson"), code)
+        : call(`${profileName(record, scope)}.toJson`, code, scope.site(span));
     }
     case "document":
       return documentCode(value, scope, span);
@@ -102,11 +111,16 @@ function parseCode(content: string, type: Type, scope: Scope, span: Span): strin
   const record = recordIn(type);
   if (record === undefined) return call(scope.runtime("parseJson"), content, scope.site(span));
   const method = present(type).kind === "list" ? "parse" : type.kind === "optional" ? "parseOptional" : "parseOne";
-  return call(`${profileName(record, scope)}.${method}`, content, scope.site(span, "", record.name && `reading ${record.name}`));
+  return call(
+    `${profileName(record, scope)}.${method}`,
+    content,
+    scope.site(span, "", record.name && `reading ${record.name}`),
+  );
 }
 
 export function decodeCode({ source, type, span }: Node<"decode">, scope: Scope): string {
-  if (source.type.kind === "document" || source.type.kind === "rows") return decodeStreamCode(expressionCode(source, scope), type, scope, span);
+  if (source.type.kind === "document" || source.type.kind === "rows")
+    return decodeStreamCode(expressionCode(source, scope), type, scope, span);
   const keepsBytes = source.type.kind === "bytes" && recordIn(type) !== undefined;
   return parseCode(keepsBytes ? expressionCode(source, scope) : textCode(source, scope, span), type, scope, span);
 }
@@ -119,13 +133,19 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
   if (escape === "jsonValue") {
     const record = recordIn(value.type);
     const code = typedCode(value, scope);
-    return call(scope.runtime("jsonText"), record === undefined ? code : call(`${profileName(record, scope)}.toJson`, code, scope.site(value.span)));
+    return call(
+      scope.runtime("jsonText"),
+      record === undefined ? code : call(`${profileName(record, scope)}.toJson`, code, scope.site(value.span)),
+    );
   }
-  if (escape === "markup") return value.type.kind === "list" ? `${typedCode(value, scope)}.join("")` : expressionCode(value, scope);
+  if (escape === "markup")
+    return value.type.kind === "list" ? `${typedCode(value, scope)}.join("")` : expressionCode(value, scope);
   const original = value.kind === "convert" ? value.value : value;
   if (SELF_EVIDENT.has(original.type.kind)) return expressionCode(original, scope);
   const code = expressionCode(value, scope);
-  return escape === "none" || HARMLESS.has(original.type.kind) ? code : call(scope.runtime(escape), code, scope.site(value.span));
+  return escape === "none" || HARMLESS.has(original.type.kind)
+    ? code
+    : call(scope.runtime(escape), code, scope.site(value.span));
 }
 
 /** A template literal for each line of a template, so that the output shows the lines as the source does. */
@@ -136,7 +156,8 @@ function linesCode(parts: readonly (string | Hole)[], scope: Scope): string {
     else {
       for (const piece of part.split(/(?<=\n)/)) {
         // Two texts may meet as `$` and `{`.
-        lines[lines.length - 1] += piece.startsWith("{") && lines.at(-1)!.endsWith("$") ? `\\${templateText(piece)}` : templateText(piece);
+        lines[lines.length - 1] +=
+          piece.startsWith("{") && lines.at(-1)!.endsWith("$") ? `\\${templateText(piece)}` : templateText(piece);
         if (piece.endsWith("\n")) lines.push("");
       }
     }
@@ -152,7 +173,11 @@ const LONGEST_SUM = 100;
 export function templateCode({ parts, type, span }: Node<"template">, scope: Scope): string {
   const code = linesCode(parts, scope);
   if (type.kind === "xml" || type.kind === "html") return `(${code} as ${typeCode(type, scope.module)})`;
-  if (type.kind === "record" && type.format === undefined && /^\s*</.test(typeof parts[0] === "string" ? parts[0] : "")) {
+  if (
+    type.kind === "record" &&
+    type.format === undefined &&
+    /^\s*</.test(typeof parts[0] === "string" ? parts[0] : "")
+  ) {
     return call(`${profileName(type, scope)}.parseXml`, code, scope.site(span));
   }
   return type.kind === "json" || recordIn(type) !== undefined ? parseCode(code, type, scope, span) : code;
@@ -161,6 +186,8 @@ export function templateCode({ parts, type, span }: Node<"template">, scope: Sco
 /** A literal whose values reach the connector apart from its text. */
 export function statementCode(node: Expression, scope: Scope): string {
   const parts = node.kind === "template" ? node.parts : [node.kind === "literal" ? String(node.value) : ""];
-  const body = parts.map((part) => (typeof part === "string" ? templateText(part) : `\${${expressionCode(part.value, scope)}}`));
+  const body = parts.map((part) =>
+    typeof part === "string" ? templateText(part) : `\${${expressionCode(part.value, scope)}}`,
+  );
   return `${scope.runtime("statement")}\`${body.join("")}\``;
 }

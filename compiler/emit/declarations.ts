@@ -34,8 +34,16 @@ export function constant({ name, isExported, doc }: Head, value: string, type?: 
   };
 }
 
-function recordInterface({ name, isExported, doc }: Head, members: readonly { name: string; optional: boolean; type: string; doc?: string }[]): StatementStructures {
-  const properties = members.map((member) => ({ name: propertyKey(member.name), hasQuestionToken: member.optional, type: member.type, docs: docsOf(member.doc) }));
+function recordInterface(
+  { name, isExported, doc }: Head,
+  members: readonly { name: string; optional: boolean; type: string; doc?: string }[],
+): StatementStructures {
+  const properties = members.map((member) => ({
+    name: propertyKey(member.name),
+    hasQuestionToken: member.optional,
+    type: member.type,
+    docs: docsOf(member.doc),
+  }));
   return { kind: StructureKind.Interface, name, isExported, docs: docsOf(doc), properties };
 }
 
@@ -64,14 +72,19 @@ function externCode(callable: Extract<Callable, { kind: "extern" }>, scope: Scop
   const code = call(scope.runtime("external"), quote(name), site, `() => ${script}`);
   // TypeScript's types say less than these two do.
   if (result.kind === "int") return [`return ${call(scope.runtime("checkedInt"), code, site)};`];
-  return [`return ${code}${result.kind === "decimal" && result.scale !== undefined ? `.withScale(${result.scale}, ${site})` : ""};`];
+  return [
+    `return ${code}${result.kind === "decimal" && result.scale !== undefined ? `.withScale(${result.scale}, ${site})` : ""};`,
+  ];
 }
 
 function expressionsIn(callable: Callable): Expression[] {
   const defaults = callable.parameters.flatMap((parameter) => parameter.default ?? []);
   if (callable.kind === "extern") return defaults;
   if (callable.kind !== "rules") return [...defaults, callable.body];
-  return [...defaults, ...callable.items.flatMap((item) => ("variable" in item ? [item.value] : [item.condition, item.message]))];
+  return [
+    ...defaults,
+    ...callable.items.flatMap((item) => ("variable" in item ? [item.value] : [item.condition, item.message])),
+  ];
 }
 
 function callableFunction({ name, isExported, doc }: Head, callable: Callable, scope: Scope): StatementStructures {
@@ -81,8 +94,21 @@ function callableFunction({ name, isExported, doc }: Head, callable: Callable, s
     name: callable.kind === "extern" || used.has(variable) ? scope.declare(variable) : scope.fresh(`_${variable.name}`),
     type: typeCode(variable.type, scope.module),
   }));
-  const body = callable.kind === "rules" ? rulesCode(callable, scope) : callable.kind === "extern" ? externCode(callable, scope) : returningCode(callable.body, scope);
-  return { kind: StructureKind.Function, name, isExported, docs: docsOf(doc), parameters, returnType: typeCode(callable.result, scope.module), statements: body };
+  const body =
+    callable.kind === "rules"
+      ? rulesCode(callable, scope)
+      : callable.kind === "extern"
+        ? externCode(callable, scope)
+        : returningCode(callable.body, scope);
+  return {
+    kind: StructureKind.Function,
+    name,
+    isExported,
+    docs: docsOf(doc),
+    parameters,
+    returnType: typeCode(callable.result, scope.module),
+    statements: body,
+  };
 }
 
 function connectorCode(connector: ExternConnector, scope: Scope): string {
@@ -91,19 +117,31 @@ function connectorCode(connector: ExternConnector, scope: Scope): string {
   const optionTypes = options.map((option) => fieldCode(option, module));
   const methods = operations.map(({ name, parameters, result }) => {
     const inner = scope.closure();
-    const list = parameters.map((parameter) => `${inner.fresh(parameter.name)}${parameter.optional ? "?" : ""}: ${typeCode(parameter.type, module)}`);
+    const list = parameters.map(
+      (parameter) =>
+        `${inner.fresh(parameter.name)}${parameter.optional ? "?" : ""}: ${typeCode(parameter.type, module)}`,
+    );
     return `${propertyKey(name)}: (${list.join(", ")}) => ${result.kind === "nothing" ? "void" : typeCode(result, module)}`;
   });
   const types = `<${optionTypes.length === 0 ? "object" : `{ ${optionTypes.join("; ")} }`}, { ${methods.join("; ")} }>`;
   const names = `[${operations.map((operation) => quote(operation.name)).join(", ")}]`;
-  return call(scope.runtime("customConnector", "custom") + types, objectLiteral({ kind: quote(connector.name), operations: names, open: module.script(connector) }));
+  return call(
+    scope.runtime("customConnector", "custom") + types,
+    objectLiteral({ kind: quote(connector.name), operations: names, open: module.script(connector) }),
+  );
 }
 
 function connectionCode({ name, connector, extern, options }: Connection, outer: Scope): string {
   const scope = outer.closure();
-  const readsEnv = options.some((option) => option !== undefined && descendants(option).some((node) => node.kind === "env"));
+  const readsEnv = options.some(
+    (option) => option !== undefined && descendants(option).some((node) => node.kind === "env"),
+  );
   const settings = `(${readsEnv ? scope.declare(ENV) : ""}) => (${optionsCode(connector.options, options, scope)})`;
-  return call(extern === undefined ? scope.runtime(connector.name, connector.name) : scope.module.reference(extern), quote(name), settings);
+  return call(
+    extern === undefined ? scope.runtime(connector.name, connector.name) : scope.module.reference(extern),
+    quote(name),
+    settings,
+  );
 }
 
 function processStatements(head: Head, process: Process, scope: Scope): StatementStructures[] {
@@ -117,7 +155,9 @@ function processStatements(head: Head, process: Process, scope: Scope): Statemen
   const parameters = members.length === 0 ? "object" : module.names.declare(`${process.name}Parameters`);
   const { type, value } = processCode(process, parameters, scope);
   const declared = constant(head, value, type);
-  return members.length === 0 ? [declared] : [recordInterface({ name: parameters, isExported: true }, members), declared];
+  return members.length === 0
+    ? [declared]
+    : [recordInterface({ name: parameters, isExported: true }, members), declared];
 }
 
 /** The statements of a declaration. */
@@ -128,7 +168,11 @@ export function declarationStatements(declaration: Declaration, module: ModuleCo
   switch (declaration.kind) {
     case "profile": {
       const { type } = declaration;
-      const members = type.fields.map((field) => ({ ...field, optional: field.type.kind === "optional", type: fieldTypeCode(field.type, module) }));
+      const members = type.fields.map((field) => ({
+        ...field,
+        optional: field.type.kind === "optional",
+        type: fieldTypeCode(field.type, module),
+      }));
       return [recordInterface(head, members), profileConstant({ ...head, doc: undefined }, type, module)];
     }
     case "const": {
@@ -137,8 +181,18 @@ export function declarationStatements(declaration: Declaration, module: ModuleCo
       return [constant(head, code, annotation)];
     }
     case "state": {
-      const args = [quote(module.module.file.path), quote(declaration.name), quote(showType(declaration.type)), expressionCode(declaration.initial, scope)];
-      return [constant(head, call(`${scope.runtime("defineState", "state")}<${typeCode(declaration.type, module)}>`, ...args))];
+      const args = [
+        quote(module.module.file.path),
+        quote(declaration.name),
+        quote(showType(declaration.type)),
+        expressionCode(declaration.initial, scope),
+      ];
+      return [
+        constant(
+          head,
+          call(`${scope.runtime("defineState", "state")}<${typeCode(declaration.type, module)}>`, ...args),
+        ),
+      ];
     }
     case "connector":
       return [constant(head, connectorCode(declaration, scope))];

@@ -2,13 +2,13 @@
 import type { Expression } from "../ir/expressions.js";
 import type { Effect, Loop, Step } from "../ir/steps.js";
 import { isEffect } from "../ir/walk.js";
-import { isFinalPerDocument } from "../lower/stages.js";
+import { openOutput } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
 import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
-import { call, entry, member } from "./text.js";
+import { call, entry, member, quote } from "./text.js";
 
 function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "process" }>, scope: Scope): string {
   const entries = process.parameters.flatMap(({ variable }, index) => {
@@ -19,19 +19,33 @@ function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "p
 }
 
 /** The code of an effect's reply. A stream is a `Source`. */
-function replyCode(effect: Effect, scope: Scope, waits = true): string {
+function replyCode(effect: Effect, scope: Scope, output?: string): string {
   switch (effect.kind) {
     case "operation": {
       const { connection, operation } = effect;
-      const site = scope.about(connection.name).site(effect.span, operation.name, `${connection.name}.${operation.name}`);
+      const site = scope
+        .about(connection.name)
+        .site(effect.span, operation.name, `${connection.name}.${operation.name}`);
       const args = argumentsCode(operation.parameters, effect.arguments, scope);
       return scope.await(call(member(scope.module.reference(connection), operation.name), scope.run, site, ...args));
     }
     case "process":
       return call(`${scope.module.reference(effect.process)}.source`, scope.run, parametersCode(effect, scope));
     case "changes": {
-      const args = [expressionCode(effect.name, scope), typedCode(effect.records, scope), expressionCode(effect.key, scope)];
-      return scope.await(call(scope.runtime("changes", "state"), scope.run, scope.site(effect.span, "changes"), ...args, waits ? "{ waits: true }" : undefined));
+      const args = [
+        expressionCode(effect.name, scope),
+        typedCode(effect.records, scope),
+        expressionCode(effect.key, scope),
+      ];
+      return scope.await(
+        call(
+          scope.runtime("changes", "state"),
+          scope.run,
+          scope.site(effect.span, "changes"),
+          ...args,
+          output && quote(output),
+        ),
+      );
     }
   }
 }
@@ -45,10 +59,12 @@ export function effectCode({ effect, variable }: Extract<Step, { kind: "effect" 
   }
   const name = variable && scope.fresh(variable.name);
   const inner = scope.about(variable?.name ?? scope.topic);
-  let code = replyCode(effect, inner);
+  let code = replyCode(effect, inner, "waits");
   if (effect.type.kind === "stream") code = inner.await(call(inner.runtime("all"), code, inner.site(effect.span)));
   if (variable === undefined || name === undefined) return `${code};`;
-  const isTaken = variable.type.kind === effect.type.kind || (variable.type.kind === "optional" && variable.type.inner.kind === effect.type.kind);
+  const isTaken =
+    variable.type.kind === effect.type.kind ||
+    (variable.type.kind === "optional" && variable.type.inner.kind === effect.type.kind);
   if (isEncoded(effect) && !isTaken) code = decodeStreamCode(code, variable.type, inner, effect.span);
   return `const ${scope.bind(variable, name)} = ${code};`;
 }
@@ -65,6 +81,7 @@ export function encodedSourceCode({ source }: Loop, scope: Scope): string {
 /** What a loop goes through: a list or a `Source`. */
 export function sourceCode(loop: Loop, scope: Scope): string {
   const { source, variable } = loop;
-  if (decodes(loop)) return `${profileName(recordIn(variable.type)!, scope)}.records(${encodedSourceCode(loop, scope)})`;
-  return isEffect(source) ? replyCode(source, scope, !isFinalPerDocument(loop)) : typedCode(source, scope);
+  if (decodes(loop))
+    return `${profileName(recordIn(variable.type)!, scope)}.records(${encodedSourceCode(loop, scope)})`;
+  return isEffect(source) ? replyCode(source, scope, openOutput(loop)) : typedCode(source, scope);
 }

@@ -38,14 +38,16 @@ export function expressionCode(node: Expression, scope: Scope): string {
     case "field":
       return fieldCode(node, scope);
     case "item":
-      if (node.target.type.kind === "index") return call(`${expressionCode(node.target, scope)}.get`, expressionCode(node.key, scope));
+      if (node.target.type.kind === "index")
+        return call(`${expressionCode(node.target, scope)}.get`, expressionCode(node.key, scope));
       return call(scope.runtime("itemAt"), typedCode(node.target, scope), expressionCode(node.key, scope));
     case "ifPresent":
       return ifPresentCode(node, scope);
     case "required":
       return call(scope.runtime("required"), looseCode(node.value, scope), quote(node.source), scope.site(node.span));
     case "narrowed": {
-      const known = factsAbout(scope.facts, node.value).some((fact) => fact.is === "set") && !seemsEmpty(scope.facts, node.value);
+      const known =
+        factsAbout(scope.facts, node.value).some((fact) => fact.is === "set") && !seemsEmpty(scope.facts, node.value);
       return known ? looseCode(node.value, scope) : `(${looseCode(node.value, scope)})!`;
     }
     case "isNull":
@@ -73,7 +75,8 @@ export function expressionCode(node: Expression, scope: Scope): string {
     case "in":
       return inCode(node, scope);
     case "if": {
-      const branch = (value: Expression, truth: boolean): string => expressionCode(value, scope.assuming(node.condition, truth));
+      const branch = (value: Expression, truth: boolean): string =>
+        expressionCode(value, scope.assuming(node.condition, truth));
       return `(${expressionCode(node.condition, scope)} ? ${branch(node.consequent, true)} : ${branch(node.alternative, false)})`;
     }
     case "match":
@@ -83,11 +86,17 @@ export function expressionCode(node: Expression, scope: Scope): string {
     case "lambda":
       return lambdaCode(node.parameters, node.body, scope);
     case "call":
-      return call(scope.module.reference(node.callee), ...node.arguments.map((argument) => expressionCode(argument, scope)));
+      return call(
+        scope.module.reference(node.callee),
+        ...node.arguments.map((argument) => expressionCode(argument, scope)),
+      );
     case "builtin":
       return builtinCode(node, scope);
     case "helper":
-      return call(scope.runtime(node.helper.name, node.helper.entry), ...argumentsCode(node.helper.parameters, node.arguments, scope, true));
+      return call(
+        scope.runtime(node.helper.name, node.helper.entry),
+        ...argumentsCode(node.helper.parameters, node.arguments, scope, true),
+      );
     case "convert":
       return convertCode(node, scope);
     case "decode":
@@ -112,7 +121,11 @@ export function looseCode(node: Expression, scope: Scope): string {
 export function needsHint(node: Expression): boolean {
   switch (node.kind) {
     case "list":
-      return node.items.length === 0 || node.items.some((item) => needsHint(item) || item.type.kind === "optional") || hasLooseItems(node);
+      return (
+        node.items.length === 0 ||
+        node.items.some((item) => needsHint(item) || item.type.kind === "optional") ||
+        hasLooseItems(node)
+      );
     case "record":
       return !hasConstraints(node.type);
     case "literal":
@@ -133,7 +146,9 @@ export function needsHint(node: Expression): boolean {
 
 function hasLooseItems({ type }: Node<"list">): boolean {
   const list = present(type);
-  return list.kind === "list" && (list.item.kind === "optional" || list.item.kind === "union" || list.item.kind === "json");
+  return (
+    list.kind === "list" && (list.item.kind === "optional" || list.item.kind === "union" || list.item.kind === "json")
+  );
 }
 
 /** The code of a value that stands where TypeScript expects no particular type. */
@@ -170,7 +185,11 @@ function ifPresentCode({ value, variable, body }: Node<"ifPresent">, scope: Scop
   const name = inner.declare(variable);
   const code = typedCode(body, inner);
   scope.absorb(inner);
-  const applied = call(scope.runtime("ifPresent"), typedCode(value, scope), `${inner.func.awaits ? "async " : ""}(${name}) => (${code})`);
+  const applied = call(
+    scope.runtime("ifPresent"),
+    typedCode(value, scope),
+    `${inner.func.awaits ? "async " : ""}(${name}) => (${code})`,
+  );
   return inner.func.awaits ? scope.await(applied) : applied;
 }
 
@@ -179,13 +198,18 @@ function coalesceCode({ value, fallback }: Node<"coalesce">, scope: Scope): stri
   if (value.type.kind !== "optional" && value.type.kind !== "json") return expressionCode(value, scope);
   // TypeScript refuses `??` after what it can see to be always or never null.
   const isEvident = ["literal", "if", "match", "block", "coalesce", "list", "record", "template"].includes(value.kind);
-  if (isEvident && value.kind === "coalesce") return coalesceCode({ ...value, fallback: { ...value, value: value.fallback, fallback } }, scope);
-  const first = isEvident ? call(scope.runtime("itemAt"), `[${typedCode(value, scope)}]`, "0") : looseCode(value, scope);
+  if (isEvident && value.kind === "coalesce")
+    return coalesceCode({ ...value, fallback: { ...value, value: value.fallback, fallback } }, scope);
+  const first = isEvident
+    ? call(scope.runtime("itemAt"), `[${typedCode(value, scope)}]`, "0")
+    : looseCode(value, scope);
   return `(${first} ?? ${expressionCode(fallback, scope)})`;
 }
 
 function recordCode({ type, fields, span }: Node<"record">, scope: Scope): string {
-  const entries = fields.map(({ field, value, doc }) => withComment(doc, entry(field.name, expressionCode(value, scope.about(field.name)))));
+  const entries = fields.map(({ field, value, doc }) =>
+    withComment(doc, entry(field.name, expressionCode(value, scope.about(field.name)))),
+  );
   for (const { name } of type.fields) {
     if (isInherited(name) && !fields.some(({ field }) => field.name === name)) entries.push(entry(name, "undefined"));
   }
@@ -207,6 +231,8 @@ function contextCode({ name, argument, span }: Node<"context">, scope: Scope): s
       return call(`${scope.run}.today`, zone);
     }
     case "sequence":
-      return scope.await(call(scope.runtime("sequence", "state"), scope.run, scope.site(span), expressionCode(argument!, scope)));
+      return scope.await(
+        call(scope.runtime("sequence", "state"), scope.run, scope.site(span), expressionCode(argument!, scope)),
+      );
   }
 }

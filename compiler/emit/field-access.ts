@@ -10,20 +10,30 @@ import { typeCode } from "./types.js";
 /** The mask and zone of a field, where its type takes them. */
 function settingsOf({ name, attributes = {} }: Field, type: Type, { module }: Scope): (string | undefined)[] {
   const isNumber = type.kind === "int" || type.kind === "float" || type.kind === "decimal";
-  const mask = attributes.format === undefined ? undefined : prepared(module, isNumber ? "numberMask" : "dateMask", attributes.format, name);
+  const mask =
+    attributes.format === undefined
+      ? undefined
+      : prepared(module, isNumber ? "numberMask" : "dateMask", attributes.format, name);
   return [mask, attributes.zone === undefined ? undefined : prepared(module, "zone", attributes.zone, name)];
 }
 
 const isText = (type: Type): boolean => type.kind === "text" || type.kind === "xml" || type.kind === "html";
 
 function requiredCode(field: Field, type: Type, row: string, position: number, scope: Scope): string {
-  const read = (method: string, ...args: (string | undefined)[]): string => call(`${row}.${method}`, String(position), ...args);
+  const read = (method: string, ...args: (string | undefined)[]): string =>
+    call(`${row}.${method}`, String(position), ...args);
   switch (type.kind) {
     case "xml":
     case "html":
       return `(${read("text")} as ${typeCode(type, scope.module)})`;
     case "union":
-      return read("oneOf", scope.module.hoist(camelCase(field.name, "choices"), call(scope.runtime("choices"), ...type.members.map(quote))));
+      return read(
+        "oneOf",
+        scope.module.hoist(
+          camelCase(field.name, "choices"),
+          call(scope.runtime("choices"), ...type.members.map(quote)),
+        ),
+      );
     case "decimal":
       return read("decimal", type.scale?.toString(), ...settingsOf(field, type, scope));
     case "record":
@@ -47,7 +57,12 @@ function valueCode(field: Field, type: Type, row: string, position: number, scop
   const inner = present(type);
   if (type.kind !== "optional" && fallback === undefined) return requiredCode(field, type, row, position, scope);
   if (inner.kind === "text" && fallback === undefined) return `${row}.optionalText(${position})`;
-  const otherwise = fallback === undefined ? `${row}.none(${position})` : type.kind === "optional" ? `${row}.orDefault(${position}, ${fallback})` : fallback;
+  const otherwise =
+    fallback === undefined
+      ? `${row}.none(${position})`
+      : type.kind === "optional"
+        ? `${row}.orDefault(${position}, ${fallback})`
+        : fallback;
   return `(${row}.${isText(inner) ? "hasText" : "has"}(${position}) ? ${requiredCode(field, inner, row, position, scope)} : ${otherwise})`;
 }
 
@@ -58,9 +73,17 @@ export function readCode(field: Field, row: string, position: number, scope: Sco
 }
 
 /** Writes a value as the field at a position. */
-export function writeCode(field: Field, out: string, position: number, value: string, scope: Scope, declared = field.type): string {
+export function writeCode(
+  field: Field,
+  out: string,
+  position: number,
+  value: string,
+  scope: Scope,
+  declared = field.type,
+): string {
   const type = present(declared);
-  const write = (method: string, ...args: (string | undefined)[]): string => call(`${out}.${method}`, String(position), value, ...args);
+  const write = (method: string, ...args: (string | undefined)[]): string =>
+    call(`${out}.${method}`, String(position), value, ...args);
   switch (type.kind) {
     case "xml":
     case "html":

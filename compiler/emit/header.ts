@@ -11,5 +11,7 @@ export function headerOf(source: string): string {
 /** The source file that a text was generated from, or `undefined` if flowc did not write it. */
 export function sourceOf(text: string): string | undefined {
   const found = HEADER.exec(text);
-  return found?.index === 0 ? found[1].replace(/(%[0-9A-F]{2})+/g, (encoded) => new URLSearchParams(`=${encoded}`).get("")!) : undefined;
+  return found?.index === 0
+    ? found[1].replace(/(%[0-9A-F]{2})+/g, (encoded) => new URLSearchParams(`=${encoded}`).get("")!)
+    : undefined;
 }

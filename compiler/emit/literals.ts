@@ -6,7 +6,14 @@ import type { Scope } from "./scope.js";
 import { camelCase, quote } from "./text.js";
 import { RUNTIME_TYPES, typeCode } from "./types.js";
 
-const WORDS: Record<Preparer, string> = { dateMask: "mask", numberMask: "mask", regex: "pattern", wildcard: "pattern", zone: "zone", charset: "charset" };
+const WORDS: Record<Preparer, string> = {
+  dateMask: "mask",
+  numberMask: "mask",
+  regex: "pattern",
+  wildcard: "pattern",
+  zone: "zone",
+  charset: "charset",
+};
 
 /** The constant that holds the compiled form of a mask, pattern, zone or character set. */
 export function prepared(module: ModuleContext, preparer: Preparer, text: string, topic: string): string {
@@ -35,7 +42,10 @@ export function literalCode({ type: declared, value }: Extract<Expression, { kin
     case "json":
       return once(scope, camelCase(scope.topic, "json"), `${module.runtime("parseJson")}(${text})`);
     default: {
-      const name = `${type.kind}${String(value).replace("-", type.kind === "decimal" ? "Minus" : "_").replace(/\W/g, "_").slice(0, 24)}`;
+      const name = `${type.kind}${String(value)
+        .replace("-", type.kind === "decimal" ? "Minus" : "_")
+        .replace(/\W/g, "_")
+        .slice(0, 24)}`;
       return once(scope, name, `${module.runtime(RUNTIME_TYPES[type.kind]!)}.parse(${text})`);
     }
   }

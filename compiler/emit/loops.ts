@@ -29,9 +29,14 @@ export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
   scope.bind(gathers, name);
   if (isOnlyWritten(gathers, setting.body)) {
     scope.module.writtenLists.add(gathers);
-    return [`const ${name} = ${scope.await(call(`${scope.run}.gatherDocument`, profileName(recordIn(item)!, scope.about(gathers.name)), body))};`];
+    return [
+      `const ${name} = ${scope.await(call(`${scope.run}.gatherDocument`, profileName(recordIn(item)!, scope.about(gathers.name)), body))};`,
+    ];
   }
-  const code = call(`${scope.run}.${inner.func.awaits ? "gather" : "gatherNow"}<${typeCode(item, scope.module)}>`, body);
+  const code = call(
+    `${scope.run}.${inner.func.awaits ? "gather" : "gatherNow"}<${typeCode(item, scope.module)}>`,
+    body,
+  );
   return [`const ${name} = ${inner.func.awaits ? scope.await(code) : code};`];
 }
 
@@ -40,7 +45,10 @@ function firstFeed(loop: For, scope: Scope): Feed {
   return {
     source: sourceCode(loop, scope),
     variables: [loop.variable],
-    receive: (inner, used) => ({ parameter: used.has(loop.variable) ? inner.declare(loop.variable) : inner.fresh(`_${loop.variable.name}`), statements: [] }),
+    receive: (inner, used) => ({
+      parameter: used.has(loop.variable) ? inner.declare(loop.variable) : inner.fresh(`_${loop.variable.name}`),
+      statements: [],
+    }),
     documentOf: (value) => value,
   };
 }
@@ -50,11 +58,20 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
   const stages = stagesOf(loop);
   const statements: string[] = [];
   const inside: Setting = { ...setting, skip: "return;", inLoop: true, document: loop.variable };
-  let handler = loop.handler && closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope, { ...inside, document: loop.handler.document });
+  let handler =
+    loop.handler &&
+    closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope, {
+      ...inside,
+      document: loop.handler.document,
+    });
   if (handler !== undefined && stages.length > 1) {
     const name = scope.fresh("onError");
-    const types = [loop.variable.type, setting.yields].map((type) => (type === undefined ? "never" : typeCode(type, scope.module)));
-    statements.push(`const ${name}: ${scope.module.runtimeType("LoopHandler")}<${types.join(", ")}> = ${handler.code};`);
+    const types = [loop.variable.type, setting.yields].map((type) =>
+      type === undefined ? "never" : typeCode(type, scope.module),
+    );
+    statements.push(
+      `const ${name}: ${scope.module.runtimeType("LoopHandler")}<${types.join(", ")}> = ${handler.code};`,
+    );
     handler = { ...handler, code: name };
   }
 
@@ -62,21 +79,32 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
   stages.forEach((stage, index) => {
     const gates = gatesCode(stage, scope, statements);
     const { barrier } = stage;
-    const next = barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
+    const next =
+      barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
     if (next !== undefined) statements.push(next.declaration);
 
     const inner = scope.closure();
-    const used = new Set<Variable>([...variablesIn(allExpressions([...stage.steps, ...(barrier ? [barrier] : [])])), ...stage.carried]);
+    const used = new Set<Variable>([
+      ...variablesIn(allExpressions([...stage.steps, ...(barrier ? [barrier] : [])])),
+      ...stage.carried,
+    ]);
     if (scope.module.options.trace) used.add(loop.variable);
     const { parameter, statements: body } = feed.receive(inner, used);
     const record = index === 0 && decodes(loop) ? recordIn(loop.variable.type)?.name : undefined;
-    const site = scope.site(index === 0 ? loop.span : stages[index - 1].barrier!.span, index === 0 ? "loop" : stages[index - 1].barrier!.kind, record && `reading ${record}`);
+    const site = scope.site(
+      index === 0 ? loop.span : stages[index - 1].barrier!.span,
+      index === 0 ? "loop" : stages[index - 1].barrier!.kind,
+      record && `reading ${record}`,
+    );
     if (scope.module.options.trace) body.push(`${inner.run}.trace(${site}, ${parameter});`);
     const written = stepsCode(stage.steps, inner, { ...inside, gates });
     body.push(...written.statements);
     if (next !== undefined && !stage.steps.some(endsDocument)) {
       const loads = documentsToLoad(barrier!).filter((variable) => inner.has(variable));
-      body.push(...loads.map((variable) => `${inner.await(call(inner.runtime("loadDocuments"), inner.nameOf(variable)))};`), ...next.add(written.scope));
+      body.push(
+        ...loads.map((variable) => `${inner.await(call(inner.runtime("loadDocuments"), inner.nameOf(variable)))};`),
+        ...next.add(written.scope),
+      );
     }
 
     const limits = [...gates].filter(([step]) => step.kind === "limit").map(([, name]) => name);
@@ -94,7 +122,13 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
     const isList = index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list";
     const waits = !isList || !setting.inLoop || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
     const isUsed = feed.variables.some((variable) => used.has(variable)) || scope.module.options.trace === true;
-    const code = call(`${scope.run}.${waits ? "each" : "eachNow"}`, site, feed.source, `${arrowHead([{ code: parameter, used: isUsed }], inner)} ${braced(body)}`, options === "{}" ? undefined : options);
+    const code = call(
+      `${scope.run}.${waits ? "each" : "eachNow"}`,
+      site,
+      feed.source,
+      `${arrowHead([{ code: parameter, used: isUsed }], inner)} ${braced(body)}`,
+      options === "{}" ? undefined : options,
+    );
     statements.push(`${waits ? scope.await(code) : code};`);
     if (next !== undefined) feed = next.feed;
   });
@@ -115,7 +149,10 @@ function gatesCode({ steps }: Stage, scope: Scope, statements: string[]): Map<St
   for (const step of steps) {
     if (step.kind !== "limit" && step.kind !== "distinct") continue;
     const name = scope.fresh(step.kind);
-    const gate = step.kind === "limit" ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit")) : call(scope.runtime("Distinct"));
+    const gate =
+      step.kind === "limit"
+        ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit"))
+        : call(scope.runtime("Distinct"));
     statements.push(`const ${name} = new ${gate};`);
     gates.set(step, name);
   }

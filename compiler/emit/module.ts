@@ -25,11 +25,23 @@ const RANKS: Record<Declaration["kind"], number> = {
 const exportName = (name: string): string => (isPlainName(name) ? name : quote(name));
 
 function importStatements({ imports }: ModuleContext): string[] {
-  const byName = ([first]: [string, unknown], [second]: [string, unknown]): number => (first.toLowerCase() < second.toLowerCase() ? -1 : first.toLowerCase() > second.toLowerCase() || first > second ? 1 : -1);
-  const modules = [...imports].sort(byName).sort(([first], [second]) => Number(first.startsWith(".")) - Number(second.startsWith(".")));
+  const byName = ([first]: [string, unknown], [second]: [string, unknown]): number =>
+    first.toLowerCase() < second.toLowerCase()
+      ? -1
+      : first.toLowerCase() > second.toLowerCase() || first > second
+        ? 1
+        : -1;
+  const modules = [...imports]
+    .sort(byName)
+    .sort(([first], [second]) => Number(first.startsWith(".")) - Number(second.startsWith(".")));
   return modules.map(([from, names]) => {
     const onlyTypes = [...names.values()].every((imported) => imported.typeOnly);
-    const list = [...names].sort(byName).map(([name, { local, typeOnly }]) => `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${exportName(name)} as ${local}`}`);
+    const list = [...names]
+      .sort(byName)
+      .map(
+        ([name, { local, typeOnly }]) =>
+          `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${exportName(name)} as ${local}`}`,
+      );
     return `import ${onlyTypes ? "type " : ""}{ ${list.join(", ")} } from ${quote(from)};`;
   });
 }
@@ -41,7 +53,12 @@ function positionsFunction(context: ModuleContext, name: string): StatementStruc
     return `${context.runtime("sites")}(${quote(file.path)}, {\n${rows.join(", ")}})`;
   });
   const value = tables.length === 1 ? tables[0] : `{\n${tables.map((table) => `...${table}`).join(", ")}}`;
-  return { kind: StructureKind.Function, name, docs: ["Where things stand in the source, for failures to point at."], statements: [`return ${value};`] };
+  return {
+    kind: StructureKind.Function,
+    name,
+    docs: ["Where things stand in the source, for failures to point at."],
+    statements: [`return ${value};`],
+  };
 }
 
 let project: Project | undefined;
@@ -58,7 +75,8 @@ export function emitModule(module: Module, options: EmitOptions): string {
   const profiles = ranked((rank) => rank === 0);
   const others = ranked((rank) => rank > 0);
   // Writing one of these may ask for another, which the iteration then reaches.
-  for (const { name, type } of context.anonymous.values()) profiles.push(profileConstant({ name, isExported: false }, type, context));
+  for (const { name, type } of context.anonymous.values())
+    profiles.push(profileConstant({ name, isExported: false }, type, context));
 
   const renamed = module.declarations.filter((declaration) => context.reference(declaration) !== declaration.name);
   const exports = renamed.map((declaration) => `${context.reference(declaration)} as ${exportName(declaration.name)}`);

@@ -6,7 +6,9 @@ const RESERVED = new Set(
   default delete do else enum eval export exports extends false finally for function global globalThis if implements import in infer
   instanceof interface intrinsic is keyof let module namespace never new null number object of package private protected public
   readonly require return satisfies static string super switch symbol this throw true try typeof undefined unique unknown using var void
-  while with yield Array Boolean Infinity Math NaN Number Object Promise String Symbol Uint8Array __proto__ __esModule run`.split(/\s+/),
+  while with yield Array Boolean Infinity Math NaN Number Object Promise String Symbol Uint8Array __proto__ __esModule run`.split(
+    /\s+/,
+  ),
 );
 
 /** Gives out names that clash with none in use. */
@@ -19,7 +21,11 @@ export class Names {
   /** A name for something at the top of the module. */
   declare(wanted: string): string {
     const base = plainName(wanted);
-    const [name, suffix] = firstFree(base, (candidate) => this.topLevel.has(candidate) || this.locals.has(candidate), this.nextSuffix.get(base));
+    const [name, suffix] = firstFree(
+      base,
+      (candidate) => this.topLevel.has(candidate) || this.locals.has(candidate),
+      this.nextSuffix.get(base),
+    );
     this.nextSuffix.set(base, suffix);
     this.topLevel.add(name);
     return name;

@@ -63,12 +63,17 @@ export function seemsEmpty(facts: readonly Fact[], node: Expression): boolean {
   if (known.some((fact) => fact.is === "null")) return true;
   const type = present(node.type);
   const excluded = known.filter((fact) => fact.is === "unequal");
-  return type.kind === "union" && (excluded.length >= type.members.length || (excluded.length > 0 && excluded.length < known.length));
+  return (
+    type.kind === "union" &&
+    (excluded.length >= type.members.length || (excluded.length > 0 && excluded.length < known.length))
+  );
 }
 
 /** Whether TypeScript may think that this cannot equal `other`. */
 export function seemsUnequal(facts: readonly Fact[], node: Expression, other: Expression): boolean {
   return factsAbout(facts, node).some(
-    ({ is, literal }) => is === "equal" || (is === "unequal" && (other.kind !== "literal" || literal === undefined || literal === other.value)),
+    ({ is, literal }) =>
+      is === "equal" ||
+      (is === "unequal" && (other.kind !== "literal" || literal === undefined || literal === other.value)),
   );
 }

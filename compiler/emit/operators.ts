@@ -13,8 +13,11 @@ const DECIMAL_METHODS = { "+": "plus", "-": "minus", "*": "times" };
 
 /** A decimal's methods take a whole number as it is. */
 function decimalOperand(node: Expression, scope: Scope): string {
-  if (node.kind === "convert" && node.value.type.kind === "int" && !(node.type.kind === "decimal" && node.type.scale)) return expressionCode(node.value, scope);
-  return node.kind === "literal" && /^-?\d{1,15}$/.test(String(node.value)) ? String(Number(node.value)) : expressionCode(node, scope);
+  if (node.kind === "convert" && node.value.type.kind === "int" && !(node.type.kind === "decimal" && node.type.scale))
+    return expressionCode(node.value, scope);
+  return node.kind === "literal" && /^-?\d{1,15}$/.test(String(node.value))
+    ? String(Number(node.value))
+    : expressionCode(node, scope);
 }
 
 export function arithmeticCode({ operator, left, right, span, type }: Node<"arithmetic">, scope: Scope): string {
@@ -22,7 +25,9 @@ export function arithmeticCode({ operator, left, right, span, type }: Node<"arit
   const site = (): string => scope.site(span);
   if (left.type.kind === "decimal" && operator !== "%") {
     const second = decimalOperand(right, scope);
-    return operator === "/" ? call(`${first}.dividedBy`, second, site()) : call(`${first}.${DECIMAL_METHODS[operator]}`, second);
+    return operator === "/"
+      ? call(`${first}.dividedBy`, second, site())
+      : call(`${first}.${DECIMAL_METHODS[operator]}`, second);
   }
   const second = expressionCode(right, scope);
   if (operator === "%") return call(scope.runtime("remainder"), first, second, site());
@@ -42,7 +47,8 @@ export function negateCode({ value, type }: Node<"negate">, scope: Scope): strin
 
 const isText = (type: Type): boolean => ["text", "union", "xml", "html"].includes(type.kind);
 const isNumber = (type: Type): boolean => type.kind === "int" || type.kind === "float";
-const hasMethods = (type: Type): boolean => ["decimal", "date", "time", "datetime", "instant", "duration"].includes(type.kind);
+const hasMethods = (type: Type): boolean =>
+  ["decimal", "date", "time", "datetime", "instant", "duration"].includes(type.kind);
 
 /** Whether JavaScript's `===` means the same as `==` for values of this type. */
 export const isPrimitive = (type: Type): boolean => isText(type) || isNumber(type) || type.kind === "bool";
@@ -72,11 +78,16 @@ function equalityCode({ operator, left, right }: Node<"compare">, scope: Scope):
   }
   const isPlain = (side: Expression): boolean => {
     const type = present(side.type);
-    return (type.kind === "text" || type.kind === "union" || isNumber(type)) && (side.kind === "literal" || hasFullType(side));
+    return (
+      (type.kind === "text" || type.kind === "union" || isNumber(type)) &&
+      (side.kind === "literal" || hasFullType(side))
+    );
   };
   if (optionals < 2 && isPlain(left) && isPlain(right) && overlap(left, right)) {
     const operand = (side: Expression, other: Expression): string =>
-      seemsUnequal(scope.facts, side, other) ? `(${looseCode(side, scope)} as ${typeCode(side.type, scope.module)})` : looseCode(side, scope);
+      seemsUnequal(scope.facts, side, other)
+        ? `(${looseCode(side, scope)} as ${typeCode(side.type, scope.module)})`
+        : looseCode(side, scope);
     return `(${operand(left, right)} ${not === "" ? "===" : "!=="} ${operand(right, left)})`;
   }
   return `(${not}${call(scope.runtime("equals"), looseCode(left, scope), looseCode(right, scope))})`;
@@ -93,8 +104,12 @@ export function compareCode(node: Node<"compare">, scope: Scope): string {
 }
 
 export function inCode({ item, collection }: Node<"in">, scope: Scope): string {
-  if (collection.type.kind === "index") return call(`${expressionCode(collection, scope)}.has`, expressionCode(item, scope));
-  const list = collection.kind === "list" && collection.items.length > 0 ? expressionCode(collection, scope) : typedCode(collection, scope);
+  if (collection.type.kind === "index")
+    return call(`${expressionCode(collection, scope)}.has`, expressionCode(item, scope));
+  const list =
+    collection.kind === "list" && collection.items.length > 0
+      ? expressionCode(collection, scope)
+      : typedCode(collection, scope);
   return call(scope.runtime("includes"), list, looseCode(item, scope));
 }
 

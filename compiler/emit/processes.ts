@@ -21,13 +21,19 @@ export function parametersOf({ parameters, trigger }: Process): Parameter[] {
 }
 
 const isDocument = ({ variable }: Parameter): boolean => present(variable.type).kind === "document";
-const mayBeLeftOut = (parameter: Parameter): boolean => parameter.default !== undefined || parameter.variable.type.kind === "optional";
+const mayBeLeftOut = (parameter: Parameter): boolean =>
+  parameter.default !== undefined || parameter.variable.type.kind === "optional";
 
 function parameterProfileCode(process: Process, scope: Scope): string | undefined {
   const fields = process.parameters
     .filter((parameter) => !isDocument(parameter))
-    .map((parameter): Field => ({ name: parameter.variable.name, type: mayBeLeftOut(parameter) ? optional(parameter.variable.type) : parameter.variable.type }));
-  return fields.length === 0 ? undefined : profileName({ kind: "record", fields } satisfies RecordType, scope.about(pascalCase(process.name, "parameters")));
+    .map((parameter): Field => ({
+      name: parameter.variable.name,
+      type: mayBeLeftOut(parameter) ? optional(parameter.variable.type) : parameter.variable.type,
+    }));
+  return fields.length === 0
+    ? undefined
+    : profileName({ kind: "record", fields } satisfies RecordType, scope.about(pascalCase(process.name, "parameters")));
 }
 
 function documentsCode(process: Process): string | undefined {
@@ -51,24 +57,46 @@ function resultCode(result: Type, scope: Scope): string {
 
 function triggerCode(trigger: Trigger, scope: Scope): string {
   if (trigger.kind === "schedule") {
-    return objectLiteral({ kind: quote("schedule"), cron: expressionCode(trigger.cron, scope), zone: trigger.zone && expressionCode(trigger.zone, scope) });
+    return objectLiteral({
+      kind: quote("schedule"),
+      cron: expressionCode(trigger.cron, scope),
+      zone: trigger.zone && expressionCode(trigger.zone, scope),
+    });
   }
   const { connection, operation, arguments: args } = trigger.call;
-  return call(member(scope.module.reference(connection), operation.name), ...argumentsCode(operation.parameters, args, scope));
+  return call(
+    member(scope.module.reference(connection), operation.name),
+    ...argumentsCode(operation.parameters, args, scope),
+  );
 }
 
 function bodyCode(process: Process, outer: Scope): string {
   const scope = outer.closure();
   const defaults = process.parameters.flatMap((parameter) => parameter.default ?? []);
-  const used = variablesIn(allExpressions([...process.body, ...defaults.map((value) => ({ kind: "yield" as const, value, span: value.span }))]));
+  const used = variablesIn(
+    allExpressions([
+      ...process.body,
+      ...defaults.map((value) => ({ kind: "yield" as const, value, span: value.span })),
+    ]),
+  );
   const entries = parametersOf(process)
     .filter(({ variable }) => used.has(variable))
     .map(({ variable, default: value }) => {
       const fallback = value === undefined ? "" : ` = ${expressionCode(value, scope)}`;
       return entry(variable.name, scope.declare(variable)) + fallback;
     });
-  const { statements } = stepsCode(process.body, scope, { body: process.body, yields: process.result, skip: "return;", inLoop: false });
-  const parameters = entries.length > 0 ? `${scope.func.usesRun ? "run" : scope.fresh("_run")}, { ${entries.join(", ")} }` : scope.func.usesRun ? "run" : "";
+  const { statements } = stepsCode(process.body, scope, {
+    body: process.body,
+    yields: process.result,
+    skip: "return;",
+    inLoop: false,
+  });
+  const parameters =
+    entries.length > 0
+      ? `${scope.func.usesRun ? "run" : scope.fresh("_run")}, { ${entries.join(", ")} }`
+      : scope.func.usesRun
+        ? "run"
+        : "";
   return `${scope.func.awaits ? "async " : ""}(${parameters}) => ${braced(statements)}`;
 }
 
@@ -77,7 +105,10 @@ export function processCode(process: Process, parameters: string, scope: Scope):
   const { module } = scope;
   const { trigger, result } = process;
   const { uses, sets, defers } = reachOf(process);
-  const dependencies = [...uses.map((used) => module.reference(used)), ...sets.map((state) => `${module.reference(state)}.forUpdate`)];
+  const dependencies = [
+    ...uses.map((used) => module.reference(used)),
+    ...sets.map((state) => `${module.reference(state)}.forUpdate`),
+  ];
   const definition = objectLiteral(
     {
       name: quote(process.name),
@@ -94,5 +125,8 @@ export function processCode(process: Process, parameters: string, scope: Scope):
     true,
   );
   const types = `<${parameters}${result === undefined ? "" : `, ${typeCode(result, module)}`}>`;
-  return { type: module.runtimeType("Process") + types, value: call(scope.runtime("defineProcess") + types, definition, bodyCode(process, scope)) };
+  return {
+    type: module.runtimeType("Process") + types,
+    value: call(scope.runtime("defineProcess") + types, definition, bodyCode(process, scope)),
+  };
 }

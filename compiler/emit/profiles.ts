@@ -12,10 +12,12 @@ import { typeCode } from "./types.js";
 /** The name of a record type's profile. A record with no name gets one on first use. */
 export function profileName(type: RecordType, scope: Scope): string {
   const { module } = scope;
-  if (type.name !== undefined && type.place !== undefined) return module.reference({ name: type.name, place: type.place });
+  if (type.name !== undefined && type.place !== undefined)
+    return module.reference({ name: type.name, place: type.place });
   const identity = identityOf(type, scope);
   let profile = module.anonymous.get(identity);
-  if (profile === undefined) module.anonymous.set(identity, (profile = { name: module.names.declare(pascalCase(scope.topic, "record")), type }));
+  if (profile === undefined)
+    module.anonymous.set(identity, (profile = { name: module.names.declare(pascalCase(scope.topic, "record")), type }));
   return profile.name;
 }
 
@@ -23,7 +25,10 @@ function identityOf(type: RecordType, scope: Scope): string {
   const withoutSpans = (key: string, value: unknown): unknown => (key === "span" || key === "type" ? undefined : value);
   const fields = type.fields.map(({ attributes, type: fieldType }) => {
     const { item } = unwrap(fieldType);
-    return [JSON.stringify(attributes, withoutSpans), item.kind === "record" && item.name === undefined ? identityOf(item, scope) : ""];
+    return [
+      JSON.stringify(attributes, withoutSpans),
+      item.kind === "record" && item.name === undefined ? identityOf(item, scope) : "",
+    ];
   });
   return `${showType(type)} ${typeCode(type, scope.module)} ${JSON.stringify(fields)}`;
 }
@@ -43,14 +48,19 @@ const constrained = new WeakMap<RecordType, boolean>();
 
 /** Whether building a record of this type can fail. */
 export function hasConstraints(type: RecordType): boolean {
-  if (!constrained.has(type)) constrained.set(type, type.fields.some((field) => isConstrained(field.attributes)));
+  if (!constrained.has(type))
+    constrained.set(
+      type,
+      type.fields.some((field) => isConstrained(field.attributes)),
+    );
   return constrained.get(type)!;
 }
 
 function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): string {
   const { item, lists } = unwrap(type);
   const flag = (isSet: boolean | undefined): string | undefined => (isSet ? "true" : undefined);
-  const plain = (value: string | number | undefined): string | undefined => (typeof value === "string" ? quote(value) : value?.toString());
+  const plain = (value: string | number | undefined): string | undefined =>
+    typeof value === "string" ? quote(value) : value?.toString();
   const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
   const details = {
     name: attributes.name === name ? undefined : plain(attributes.name),
@@ -67,7 +77,9 @@ function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): strin
     implied: attributes.implied && item.kind === "decimal" ? plain(item.scale) : undefined,
     tag: attributes.tag && item.kind === "union" ? `[${item.members.map(quote).join(", ")}]` : undefined,
   };
-  return Object.values(details).every((detail) => detail === undefined) ? quote(name) : objectLiteral({ key: quote(name), ...details });
+  return Object.values(details).every((detail) => detail === undefined)
+    ? quote(name)
+    : objectLiteral({ key: quote(name), ...details });
 }
 
 /** The positions of the fields in the order of writing, in which those that share a nested part follow each other. */
@@ -95,10 +107,14 @@ export function constraintsCode(field: Field, type: Type, value: string, scope: 
   if (inner.kind === "list") {
     const body = scope.nested();
     const item = body.fresh("item");
-    return [`for (const ${item} of ${value}${type.kind === "optional" ? " ?? []" : ""}) ${braced(constraintsCode(field, inner.item, item, body))}`];
+    return [
+      `for (const ${item} of ${value}${type.kind === "optional" ? " ?? []" : ""}) ${braced(constraintsCode(field, inner.item, item, body))}`,
+    ];
   }
   const check = (name: string, ...bounds: (string | undefined)[]): string[] =>
-    bounds.every((bound) => bound === undefined) ? [] : [`${call(scope.runtime(name), quote(field.name), value, ...bounds)};`];
+    bounds.every((bound) => bound === undefined)
+      ? []
+      : [`${call(scope.runtime(name), quote(field.name), value, ...bounds)};`];
   return [
     ...check("checkLength", minLength?.toString(), maxLength?.toString()),
     ...check("checkRange", min && expressionCode(min, scope), max && expressionCode(max, scope)),
@@ -108,7 +124,9 @@ export function constraintsCode(field: Field, type: Type, value: string, scope: 
 
 function formatCode({ format }: RecordType, scope: Scope): string | undefined {
   if (format === undefined) return undefined;
-  const options = Object.entries(format.options).map(([name, value]) => entry(name, typeof value === "string" ? quote(value) : String(value)));
+  const options = Object.entries(format.options).map(([name, value]) =>
+    entry(name, typeof value === "string" ? quote(value) : String(value)),
+  );
   return call(scope.runtime(format.kind), options.length === 0 ? undefined : `{ ${options.join(", ")} }`);
 }
 
@@ -116,9 +134,15 @@ function formatCode({ format }: RecordType, scope: Scope): string | undefined {
 export function profileCode(type: RecordType, name: string, outer: Scope): string {
   const { fields } = type;
   const scope = outer.closure();
-  const [row, out, value] = [scope.fresh("row"), scope.fresh("out"), scope.fresh(type.name === undefined ? "value" : camelCase(name))];
+  const [row, out, value] = [
+    scope.fresh("row"),
+    scope.fresh("out"),
+    scope.fresh(type.name === undefined ? "value" : camelCase(name)),
+  ];
   const parameters = (...names: string[]): string => `(${fields.length === 0 ? "" : names.join(", ")})`;
-  const reads = fields.map((field, position) => entry(field.name, readCode(field, row, position, scope.about(field.name))));
+  const reads = fields.map((field, position) =>
+    entry(field.name, readCode(field, row, position, scope.about(field.name))),
+  );
   const writes = writingOrder(type).map((position) => {
     const field = fields[position];
     return `${writeCode(field, out, position, member(value, field.name), scope.about(field.name))};`;

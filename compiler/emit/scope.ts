@@ -41,7 +41,9 @@ export class Scope {
   }
 
   knowing(facts: readonly Fact[]): Scope {
-    return facts.length === 0 ? this : new Scope(this.module, this.file, this.topic, [...this.facts, ...facts], this.func, this.block);
+    return facts.length === 0
+      ? this
+      : new Scope(this.module, this.file, this.topic, [...this.facts, ...facts], this.func, this.block);
   }
 
   /** A block inside this one. */
@@ -52,7 +54,14 @@ export class Scope {
   /** A function inside this one, in which TypeScript forgets which fields are set. */
   closure(): Scope {
     const facts = this.facts.filter((fact) => fact.is !== "set" || (fact.path === "" && !("kind" in fact.root)));
-    return new Scope(this.module, this.file, this.topic, facts, { awaits: false, usesRun: false }, new Block(this.block));
+    return new Scope(
+      this.module,
+      this.file,
+      this.topic,
+      facts,
+      { awaits: false, usesRun: false },
+      new Block(this.block),
+    );
   }
 
   /** A new name in this block. */

@@ -30,7 +30,11 @@ export interface Setting {
 }
 
 /** The code of some steps, and the scope after them. */
-export function stepsCode(steps: readonly Step[], start: Scope, setting: Setting): { statements: string[]; scope: Scope } {
+export function stepsCode(
+  steps: readonly Step[],
+  start: Scope,
+  setting: Setting,
+): { statements: string[]; scope: Scope } {
   const statements: string[] = [];
   let scope = start;
   for (const step of steps) {
@@ -46,7 +50,8 @@ export function stepsCode(steps: readonly Step[], start: Scope, setting: Setting
   return { statements, scope };
 }
 
-const blockCode = (steps: readonly Step[], scope: Scope, setting: Setting): string[] => stepsCode(steps, scope.nested(), setting).statements;
+const blockCode = (steps: readonly Step[], scope: Scope, setting: Setting): string[] =>
+  stepsCode(steps, scope.nested(), setting).statements;
 
 /** Whether the steps after this one are never reached. */
 export function endsDocument(step: Step): boolean {
@@ -71,7 +76,9 @@ function factsAfter(step: Step): Fact[] {
 
 function matchAsIfs({ arms, otherwise, span }: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {
   return (otherwise === undefined ? arms.slice(0, -1) : arms).reduceRight<Step[]>(
-    (alternative, arm) => [{ kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.body, alternative, span }],
+    (alternative, arm) => [
+      { kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.body, alternative, span },
+    ],
     otherwise ?? arms.at(-1)?.body ?? [],
   );
 }
@@ -110,7 +117,12 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
       const { subject, bindings } = stableSubject(step.subject, scope);
       const bound = bindings.map((binding) => bindingCode(binding, scope));
       const steps = matchAsIfs(step, subject);
-      return [...bound, steps.length === 1 && steps[0].span === step.span && steps[0].kind === "if" ? ifCode(steps[0], scope, setting) : braced(blockCode(steps, scope, setting))];
+      return [
+        ...bound,
+        steps.length === 1 && steps[0].span === step.span && steps[0].kind === "if"
+          ? ifCode(steps[0], scope, setting)
+          : braced(blockCode(steps, scope, setting)),
+      ];
     }
     case "check":
       return checkCode(step, scope, setting);
@@ -123,18 +135,29 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
     case "abort":
       return [`throw ${scope.run}.abort(${scope.site(step.span, "abort")}, ${code(step.message)});`];
     case "respond":
-      return [`throw ${call(`${scope.run}.respond`, scope.site(step.span, "respond"), code(step.status), step.body && code(step.body))};`];
+      return [
+        `throw ${call(`${scope.run}.respond`, scope.site(step.span, "respond"), code(step.status), step.body && code(step.body))};`,
+      ];
     case "yield":
       return [`${scope.run}.yield(${scope.site(step.span, "yield")}, ${code(step.value)});`];
     case "transaction": {
       const body = closureCode([], step.body, scope, { ...setting, skip: SKIP_OUTWARD });
       const site = scope.site(step.span, "transaction");
-      return [outcomeCode(scope.await(call(`${scope.run}.transaction`, site, scope.module.reference(step.connection), body.code)), [step.body], setting)];
+      return [
+        outcomeCode(
+          scope.await(call(`${scope.run}.transaction`, site, scope.module.reference(step.connection), body.code)),
+          [step.body],
+          setting,
+        ),
+      ];
     }
     case "set":
       return [`${scope.module.reference(step.state)}.set(${scope.run}, ${code(step.value)});`];
     case "distinct": {
-      const key = keyCode(step.keys.map((node) => ({ code: typedCode(node, scope), type: node.type })), scope);
+      const key = keyCode(
+        step.keys.map((node) => ({ code: typedCode(node, scope), type: node.type })),
+        scope,
+      );
       return [`if (!${setting.gates!.get(step)}.admits(${key})) ${setting.skip}`];
     }
     case "limit":
@@ -145,7 +168,11 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
   }
 }
 
-function ifCode({ condition, consequent, alternative }: Extract<Step, { kind: "if" }>, scope: Scope, setting: Setting): string {
+function ifCode(
+  { condition, consequent, alternative }: Extract<Step, { kind: "if" }>,
+  scope: Scope,
+  setting: Setting,
+): string {
   const head = `if (${expressionCode(condition, scope)})`;
   const first = blockCode(consequent, scope.assuming(condition, true), setting);
   if (alternative.length === 0) return `${head} ${bracedUnlessSimple(first)}`;
@@ -154,12 +181,20 @@ function ifCode({ condition, consequent, alternative }: Extract<Step, { kind: "i
   return `${head} ${braced(first)} else ${chains ? second[0] : braced(second)}`;
 }
 
-function checkCode({ failures, handler, span }: Extract<Step, { kind: "check" }>, scope: Scope, setting: Setting): string[] {
+function checkCode(
+  { failures, handler, span }: Extract<Step, { kind: "check" }>,
+  scope: Scope,
+  setting: Setting,
+): string[] {
   const name = scope.fresh(handler?.variable?.name ?? "failures");
   const head = [`const ${name} = ${expressionCode(failures, scope)};`];
-  if (handler === undefined) return [...head, `if (${name}.length > 0) throw ${scope.run}.brokenRules(${scope.site(span, "check")}, ${name});`];
+  if (handler === undefined)
+    return [...head, `if (${name}.length > 0) throw ${scope.run}.brokenRules(${scope.site(span, "check")}, ${name});`];
   if (handler.variable !== undefined) scope.bind(handler.variable, name);
-  return [...head, `if (${name}.length > 0) ${braced(blockCode([...handler.body, { kind: "skip", span }], scope, setting))}`];
+  return [
+    ...head,
+    `if (${name}.length > 0) ${braced(blockCode([...handler.body, { kind: "skip", span }], scope, setting))}`,
+  ];
 }
 
 const SKIP_OUTWARD = 'return "skip";';
@@ -196,20 +231,38 @@ export function closureCode(
   const inner = scope.closure();
   const used = variablesIn(allExpressions(steps));
   const parameters = variables.map((variable) =>
-    variable !== undefined && used.has(variable) ? { code: inner.declare(variable), used: true } : { code: inner.fresh(`_${variable?.name ?? "error"}`), used: false },
+    variable !== undefined && used.has(variable)
+      ? { code: inner.declare(variable), used: true }
+      : { code: inner.fresh(`_${variable?.name ?? "error"}`), used: false },
   );
   const { statements } = stepsCode(steps, inner, setting);
   return { code: `${arrowHead(parameters, inner)} ${braced(statements)}`, awaits: inner.func.awaits };
 }
 
-function tryCode({ body, handler, retries, wait, span }: Extract<Step, { kind: "try" }>, scope: Scope, setting: Setting): string {
+function tryCode(
+  { body, handler, retries, wait, span }: Extract<Step, { kind: "try" }>,
+  scope: Scope,
+  setting: Setting,
+): string {
   const inside = { ...setting, skip: SKIP_OUTWARD };
   const site = scope.site(span, "try");
   const attempt = closureCode([], body, scope, inside);
-  const catcher = (({ variable, body: steps }: Handler) => closureCode([variable], steps, scope, inside));
+  const catcher = ({ variable, body: steps }: Handler) => closureCode([variable], steps, scope, inside);
   const caught = handler && catcher(handler);
-  const options = objectLiteral({ retries: retries && expressionCode(retries, scope), wait: wait && expressionCode(wait, scope), catch: caught?.code }, caught !== undefined);
+  const options = objectLiteral(
+    {
+      retries: retries && expressionCode(retries, scope),
+      wait: wait && expressionCode(wait, scope),
+      catch: caught?.code,
+    },
+    caught !== undefined,
+  );
   const waits = attempt.awaits || retries !== undefined || wait !== undefined || caught === undefined || caught.awaits;
-  const code = call(`${scope.run}.${waits ? "attempt" : "attemptNow"}`, site, attempt.code, options === "{}" ? undefined : options);
+  const code = call(
+    `${scope.run}.${waits ? "attempt" : "attemptNow"}`,
+    site,
+    attempt.code,
+    options === "{}" ? undefined : options,
+  );
   return outcomeCode(waits ? scope.await(code) : code, [body, handler?.body ?? []], setting);
 }

@@ -17,7 +17,8 @@ export function templateText(text: string): string {
 }
 
 /** Letters that every TypeScript since 5 takes in a name; newer ones depend on its Unicode tables. */
-const PLAIN_LETTER = "A-Za-z_$\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u024f\\u0391-\\u03a1\\u03a3-\\u03c9\\u0400-\\u0481\\u3041-\\u3096\\u30a1-\\u30fa\\u30fc\\u4e00-\\u9fa5\\uac00-\\ud7a3";
+const PLAIN_LETTER =
+  "A-Za-z_$\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u024f\\u0391-\\u03a1\\u03a3-\\u03c9\\u0400-\\u0481\\u3041-\\u3096\\u30a1-\\u30fa\\u30fc\\u4e00-\\u9fa5\\uac00-\\ud7a3";
 const PLAIN_NAME = new RegExp(`^[${PLAIN_LETTER}][${PLAIN_LETTER}0-9]*$`);
 const NOT_PLAIN = new RegExp(`[^${PLAIN_LETTER}0-9]`, "gu");
 
@@ -43,7 +44,8 @@ export function member(target: string, name: string, optional = false): string {
 }
 
 /** One entry of an object literal or pattern, in its short form where it has one. */
-export const entry = (name: string, code: string): string => (name === code && name !== "__proto__" ? name : `${propertyKey(name)}: ${code}`);
+export const entry = (name: string, code: string): string =>
+  name === code && name !== "__proto__" ? name : `${propertyKey(name)}: ${code}`;
 
 /** An object literal of the entries that have a value. With `tall`, each stands on a line of its own. */
 export function objectLiteral(entries: Record<string, string | undefined>, tall = false): string {
@@ -54,7 +56,10 @@ export function objectLiteral(entries: Record<string, string | undefined>, tall 
 /** A call whose trailing arguments may be left out. */
 export function call(callee: string, ...args: (string | undefined)[]): string {
   const count = args.findLastIndex((argument) => argument !== undefined) + 1;
-  return `${callee}(${args.slice(0, count).map((argument) => argument ?? "undefined").join(", ")})`;
+  return `${callee}(${args
+    .slice(0, count)
+    .map((argument) => argument ?? "undefined")
+    .join(", ")})`;
 }
 
 /** A text made safe inside a comment, where it can neither end the comment nor instruct a tool. */
@@ -79,8 +84,11 @@ export function withComment(doc: string | undefined, code: string): string {
 /** Words joined as `camelCase`. */
 export function camelCase(...words: string[]): string {
   const parts = words.flatMap((word) => word.split(/[^\p{L}\p{N}]+/u)).filter((part) => part !== "");
-  return parts.map((part, index) => (index === 0 ? part[0].toLowerCase() : part[0].toUpperCase()) + part.slice(1)).join("");
+  return parts
+    .map((part, index) => (index === 0 ? part[0].toLowerCase() : part[0].toUpperCase()) + part.slice(1))
+    .join("");
 }
 
 /** Words joined as `PascalCase`. */
-export const pascalCase = (...words: string[]): string => camelCase(...words).replace(/^./, (first) => first.toUpperCase());
+export const pascalCase = (...words: string[]): string =>
+  camelCase(...words).replace(/^./, (first) => first.toUpperCase());

@@ -41,8 +41,11 @@ export function typeCode(type: Type, module: ModuleContext): string {
     case "index":
       return `${module.runtimeType("Index")}<${typeCode(type.key, module)}, ${typeCode(type.item, module)}>`;
     case "record":
-      if (type.name !== undefined && type.place !== undefined) return module.reference({ name: type.name, place: type.place }, true);
-      return type.fields.length === 0 ? "object" : `{ ${type.fields.map((field) => fieldCode(field, module)).join("; ")} }`;
+      if (type.name !== undefined && type.place !== undefined)
+        return module.reference({ name: type.name, place: type.place }, true);
+      return type.fields.length === 0
+        ? "object"
+        : `{ ${type.fields.map((field) => fieldCode(field, module)).join("; ")} }`;
     case "document":
       return module.runtimeType(type.runtimeType?.name ?? "Document", type.runtimeType?.entry);
     case "function":

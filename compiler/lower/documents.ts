@@ -53,6 +53,8 @@ export function isOnlyWritten(variable: Variable, body: readonly Step[]): boolea
   if (variable.type.kind !== "list" || variable.type.item.kind !== "record") return false;
   const nodes = allExpressions(body);
   const uses = nodes.filter((node) => isVariable(node, variable));
-  const writes = nodes.filter((node) => node.kind === "convert" && node.type.kind === "document" && isVariable(node.value, variable));
+  const writes = nodes.filter(
+    (node) => node.kind === "convert" && node.type.kind === "document" && isVariable(node.value, variable),
+  );
   return uses.length > 0 && uses.length === writes.length;
 }

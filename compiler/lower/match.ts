@@ -5,7 +5,8 @@ import { bool } from "../ir/types.js";
 export function armCondition(subject: Expression, patterns: readonly Expression[]): Expression {
   const { span } = subject;
   const tests = patterns.map((pattern): Expression => {
-    if (pattern.kind === "null" || pattern.kind === "absent") return { kind: "isNull", value: subject, type: bool, span };
+    if (pattern.kind === "null" || pattern.kind === "absent")
+      return { kind: "isNull", value: subject, type: bool, span };
     return { kind: "compare", operator: "==", left: subject, right: pattern, type: bool, span };
   });
   return tests.reduce((left, right) => ({ kind: "logical", operator: "or", left, right, type: bool, span }));

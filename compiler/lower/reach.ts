@@ -28,5 +28,9 @@ export function reachOf(start: Process): Reach {
     for (const node of allExpressions(body)) if (node.kind === "state") uses.add(node.state);
   }
   const keyOf = ({ place, name }: State): string => `${place.file.path}#${name}`;
-  return { uses: [...uses].filter((used) => !sets.has(used as State)), sets: [...sets].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), defers };
+  return {
+    uses: [...uses].filter((used) => !sets.has(used as State)),
+    sets: [...sets].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)),
+    defers,
+  };
 }

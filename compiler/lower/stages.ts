@@ -24,7 +24,8 @@ export function stagesOf(loop: Loop): Stage[] {
   const stages: Stage[] = [];
   let visible = [loop.variable];
   let start = 0;
-  const handlerSeesDocument = loop.handler !== undefined && variablesIn(allExpressions(loop.handler.body)).has(loop.handler.document);
+  const handlerSeesDocument =
+    loop.handler !== undefined && variablesIn(allExpressions(loop.handler.body)).has(loop.handler.document);
   loop.body.forEach((step, index) => {
     const named = variableOf(step);
     if (named !== undefined) visible.push(named);
@@ -32,8 +33,17 @@ export function stagesOf(loop: Loop): Stage[] {
     const steps = loop.body.slice(start, index);
     const needed = variablesIn(allExpressions(loop.body.slice(index + 1)));
     if (handlerSeesDocument) needed.add(loop.variable);
-    visible = step.kind === "sort" ? visible.filter((variable) => needed.has(variable)) : [...step.keys, ...step.aggregates].map((part) => part.variable);
-    stages.push({ steps, barrier: step, carried: [...visible], holds: loop.handler !== undefined && hasOutput(steps), batch: false });
+    visible =
+      step.kind === "sort"
+        ? visible.filter((variable) => needed.has(variable))
+        : [...step.keys, ...step.aggregates].map((part) => part.variable);
+    stages.push({
+      steps,
+      barrier: step,
+      carried: [...visible],
+      holds: loop.handler !== undefined && hasOutput(steps),
+      batch: false,
+    });
     start = index + 1;
   });
   const steps = loop.body.slice(start);
@@ -46,11 +56,14 @@ export function stagesOf(loop: Loop): Stage[] {
 /** Whether a step yields or combines, which an attempt that is discarded takes back. */
 function isOutput(step: Step): boolean {
   const effect = effectOf(step);
-  return step.kind === "yield" || effect?.kind === "process" || (effect?.kind === "operation" && effect.operation.defers === true);
+  return (
+    step.kind === "yield" ||
+    effect?.kind === "process" ||
+    (effect?.kind === "operation" && effect.operation.defers === true)
+  );
 }
 
-/** Whether any of these steps yields or combines. */
-export const hasOutput = (steps: readonly Step[]): boolean => allSteps(steps).some(isOutput);
+const hasOutput = (steps: readonly Step[]): boolean => allSteps(steps).some(isOutput);
 
 /** Whether nothing can fail after a document has had an output, so that there is never anything to take back. */
 function outputsLast(steps: readonly Step[]): boolean {
@@ -61,7 +74,8 @@ function outputsLast(steps: readonly Step[]): boolean {
   return last.kind === "yield" || (last.kind === "effect" && last.effect.kind === "operation") || !hasOutput([last]);
 }
 
-const endsRun = (steps: readonly Step[]): boolean => allSteps(steps).some((step) => step.kind === "abort" || step.kind === "respond");
+const endsRun = (steps: readonly Step[]): boolean =>
+  allSteps(steps).some((step) => step.kind === "abort" || step.kind === "respond");
 
 /** Whether the only connector step among these is a write that each document reaches at most once, and that batches. */
 export function canBatch(steps: readonly Step[]): boolean {
@@ -69,7 +83,9 @@ export function canBatch(steps: readonly Step[]): boolean {
   const [write, ...others] = all.filter((step) => effectOf(step) !== undefined || step.kind === "transaction");
   if (write?.kind !== "effect" || write.effect.kind !== "operation" || !write.effect.operation.batches) return false;
   const repeats = (step: Step): boolean => step.kind === "for" || (step.kind === "try" && step.retries !== undefined);
-  return others.length === 0 && !endsRun(steps) && !all.some((step) => repeats(step) && allSteps([step]).includes(write));
+  return (
+    others.length === 0 && !endsRun(steps) && !all.some((step) => repeats(step) && allSteps([step]).includes(write))
+  );
 }
 
 /** Whether many runs can share their write. No run may fail after it, since later runs would have taken effect by then. */
@@ -78,13 +94,18 @@ export function canBatchRuns(steps: readonly Step[]): boolean {
     const index = block.findIndex((step) => allSteps([step]).some((inner) => effectOf(inner) !== undefined));
     if (index < 0) return true;
     const step = block[index];
-    const isPlain = step.kind === "effect" ? step.variable === undefined : (step.kind === "if" || step.kind === "match") && blocksOf(step).every(writesLast);
+    const isPlain =
+      step.kind === "effect"
+        ? step.variable === undefined
+        : (step.kind === "if" || step.kind === "match") && blocksOf(step).every(writesLast);
     return index === block.length - 1 && isPlain;
   };
   return canBatch(steps) && writesLast(steps);
 }
 
-/** Whether a document's work is all done, and can no longer be taken back, when it leaves the loop's first stage. */
-export function isFinalPerDocument({ body }: Loop): boolean {
-  return !hasOutput(body) && !body.some(isBarrier);
+/** What is still open about a document when it leaves the loop's first stage: nothing, what it `yields`, or other work that `waits`. */
+export function openOutput({ body }: Loop): "yields" | "waits" | undefined {
+  const outputs = allSteps(body).filter(isOutput);
+  if (body.some(isBarrier) || outputs.some((step) => step.kind !== "yield")) return "waits";
+  return outputs.length === 0 ? undefined : "yields";
 }

@@ -5,7 +5,9 @@ import { type Call, type Connection, defineConnector, type EnvReader, type Sessi
 
 /** What the user's function gives: a method for each operation, which may be asynchronous. */
 export type CustomSession<Operations> = {
-  [Name in keyof Operations]: Operations[Name] extends (...args: infer Args) => infer Reply ? (...args: Args) => Reply | Promise<Reply> : never;
+  [Name in keyof Operations]: Operations[Name] extends (...args: infer Args) => infer Reply
+    ? (...args: Args) => Reply | Promise<Reply>
+    : never;
 } & {
   /** Called by `flowc connections`. */
   check?(): unknown;
@@ -42,7 +44,10 @@ export function customConnector<Options extends object, Operations>(definition: 
   open: (options: Options) => CustomSession<Operations> | Promise<CustomSession<Operations>>;
 }): (name: string, settings: (env: EnvReader) => Options) => Connection & Steps<Operations> {
   const { kind, operations, open } = definition;
-  const operationOf = (name: string) => (call: Call<Opened>, ...args: unknown[]) => sorted(() => call.session.methods[name](...args));
+  const operationOf =
+    (name: string) =>
+    (call: Call<Opened>, ...args: unknown[]) =>
+      sorted(() => call.session.methods[name](...args));
   const connector = defineConnector<Options, Opened, Record<string, ReturnType<typeof operationOf>>>({
     kind,
     async open(options: Options, { env, conceal }): Promise<Opened> {

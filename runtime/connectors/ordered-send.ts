@@ -8,7 +8,9 @@ type Operation = Batched<Session, unknown[], unknown>;
 async function sendTogether(operation: Operation, call: Call<Session>, requests: unknown[][]): Promise<unknown[]> {
   if (requests.length === 0) return [];
   const transaction = await call.session.begin!();
-  const replies = await operation.send({ ...call, session: transaction.session }, requests).catch((thrown) => [asFailure(thrown)]);
+  const replies = await operation
+    .send({ ...call, session: transaction.session }, requests)
+    .catch((thrown) => [asFailure(thrown)]);
   const first = replies.findIndex((reply) => reply instanceof Failure);
   if (first < 0) return transaction.commit().then(() => replies);
   await transaction.rollback().catch(() => undefined);
@@ -26,7 +28,11 @@ async function sendEach(operation: Operation, call: Call<Session>, requests: unk
 }
 
 /** Sends a batch so that nothing takes effect after the first request that fails. */
-export async function sendInOrder(operation: Operation, call: Call<Session>, requests: unknown[][]): Promise<unknown[]> {
+export async function sendInOrder(
+  operation: Operation,
+  call: Call<Session>,
+  requests: unknown[][],
+): Promise<unknown[]> {
   const replies = await (call.session.begin === undefined ? sendEach : sendTogether)(operation, call, requests);
   const heldBack = new NotAttempted("unavailable", "an earlier message has failed");
   return requests.map((_, index) => (index < replies.length ? replies[index] : heldBack));

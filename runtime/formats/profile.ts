@@ -2,6 +2,7 @@ import { atMostOneOf, locate, oneOf, valuesOf } from "../documents/collect.js";
 import { Document, type DocumentInput, slices, utf8 } from "../documents/document.js";
 import { MappedSource, type Records, type Source } from "../documents/source.js";
 import { asFailure, type Site } from "../failure.js";
+import { type Json, parseJson } from "../values/json.js";
 import type { Cursor, Format } from "./format.js";
 import { plainFormat } from "./formats.js";
 import type { FieldLayout, Layout } from "./layout.js";
@@ -108,6 +109,11 @@ export class Profile<T> implements Layout {
     return new Document(this.toBytes(records, site), { contentType: (this.format ?? plainFormat).contentType });
   }
 
+  /** One record, or a list of them, as a JSON value with the names and masks of the data. */
+  toJson(records: T | readonly T[] | null | undefined, site?: Site): Json {
+    return records == null ? null : parseJson(this.encode(records, true, site, plainFormat).toString(), site);
+  }
+
   /** A record with this profile beside it. */
   of(value: T): Typed<T> {
     return { profile: this, value };
@@ -131,10 +137,14 @@ export class Profile<T> implements Layout {
     }
   }
 
-  private encode(records: T | readonly T[], decoded: boolean, site: Site | undefined): Buffer {
+  private encode(
+    records: T | readonly T[],
+    decoded: boolean,
+    site: Site | undefined,
+    format = this.format ?? plainFormat,
+  ): Buffer {
     const many = Array.isArray(records);
     const list = (many ? records : [records]) as readonly T[];
-    const format = this.format ?? plainFormat;
     try {
       const frame = format.frame(this, many, decoded);
       const writer = format.writer(this, many, decoded);

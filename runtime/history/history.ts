@@ -30,23 +30,39 @@ interface RunRow {
 function recordOf({ id, process, status, started_at, seen_at, details }: RunRow): RunRecord {
   const isSilent = status === "running" && seen_at < Date.now() - SILENCE_MILLISECONDS;
   const endedAt = status === "running" ? undefined : new Date(seen_at).toISOString();
-  return { id, process, status: isSilent ? "interrupted" : status, startedAt: new Date(started_at).toISOString(), endedAt, ...(JSON.parse(details) as RunDetails) };
+  return {
+    id,
+    process,
+    status: isSilent ? "interrupted" : status,
+    startedAt: new Date(started_at).toISOString(),
+    endedAt,
+    ...(JSON.parse(details) as RunDetails),
+  };
 }
 
 /** Runs, the newest first. */
-export async function listRuns(store: Database, { process, status, since, before, limit = 20 }: RunFilter = {}): Promise<RunRecord[]> {
+export async function listRuns(
+  store: Database,
+  { process, status, since, before, limit = 20 }: RunFilter = {},
+): Promise<RunRecord[]> {
   const silence = Date.now() - SILENCE_MILLISECONDS;
   const conditions: [string, Value | undefined][] = [
     ["process = ?", process],
     ["id >= ?", since && idPrefix(since)],
     ["id < ?", before],
-    [status === "succeeded" ? "status = ?" : "status <> 'succeeded' and status = ?", status === "interrupted" ? "running" : status],
+    [
+      status === "succeeded" ? "status = ?" : "status <> 'succeeded' and status = ?",
+      status === "interrupted" ? "running" : status,
+    ],
     ["seen_at < ?", status === "interrupted" ? silence : undefined],
     ["seen_at >= ?", status === "running" ? silence : undefined],
   ];
   const used = conditions.filter((condition): condition is [string, Value] => condition[1] !== undefined);
   const where = used.length === 0 ? "" : `where ${used.map(([sql]) => sql).join(" and ")}`;
-  const rows = await store.query<RunRow>(`select * from flowc_runs ${where} order by id desc limit ?`, [...used.map(([, value]) => value), limit]);
+  const rows = await store.query<RunRow>(`select * from flowc_runs ${where} order by id desc limit ?`, [
+    ...used.map(([, value]) => value),
+    limit,
+  ]);
   return rows.map(recordOf);
 }
 
@@ -64,5 +80,8 @@ export async function inputsOf(store: Database, id: string): Promise<Record<stri
 /** The statements that remove what is older than this many days. */
 export function pruning(days: number): { sql: string; values: Value[] }[] {
   const values = [idPrefix(Math.floor(Date.now() - days * DAY_MILLISECONDS))];
-  return ["flowc_runs where id", "flowc_inputs where run", "flowc_requests where run"].map((rows) => ({ sql: `delete from ${rows} < ?`, values }));
+  return ["flowc_runs where id", "flowc_inputs where run", "flowc_requests where run"].map((rows) => ({
+    sql: `delete from ${rows} < ?`,
+    values,
+  }));
 }

@@ -19,10 +19,21 @@ const PRUNE_MILLISECONDS = 60 * 60 * 1000;
 /** With this many unwritten, runs wait for the store; with ten times as many, it is down and the oldest are dropped. */
 const BACKLOG = 4096;
 
-const rowOf = (entry: Entry, status: string): Value[] => [entry.id, entry.process, status, entry.startedAt, Date.now(), JSON.stringify(entry.details())];
+const rowOf = (entry: Entry, status: string): Value[] => [
+  entry.id,
+  entry.process,
+  status,
+  entry.startedAt,
+  Date.now(),
+  JSON.stringify(entry.details()),
+];
 
 const upsert = (rows: Value[][]): Query[] =>
-  bulk("insert into flowc_runs values", rows, "on conflict (id) do update set status = excluded.status, seen_at = excluded.seen_at, details = excluded.details");
+  bulk(
+    "insert into flowc_runs values",
+    rows,
+    "on conflict (id) do update set status = excluded.status, seen_at = excluded.seen_at, details = excluded.details",
+  );
 
 export class Journal {
   /** The runs that are going, and when each was last written. */
@@ -52,7 +63,8 @@ export class Journal {
 
   /** Stops following a run that never took effect. */
   forget(entry: Entry): void {
-    if (this.going.get(entry) !== 0) this.others.push({ sql: "delete from flowc_runs where id = ?", values: [entry.id] });
+    if (this.going.get(entry) !== 0)
+      this.others.push({ sql: "delete from flowc_runs where id = ?", values: [entry.id] });
     this.going.delete(entry);
   }
 
@@ -61,7 +73,8 @@ export class Journal {
     this.going.delete(entry);
     this.ended.push(rowOf(entry, status));
     if (others !== undefined) this.others.push(...others);
-    if (status === "failed" || others !== undefined || (this.ended.length >= BACKLOG && !this.isFailing)) return this.flush();
+    if (status === "failed" || others !== undefined || (this.ended.length >= BACKLOG && !this.isFailing))
+      return this.flush();
     this.schedule();
     return undefined;
   }
@@ -86,7 +99,9 @@ export class Journal {
   private async write(): Promise<void> {
     const now = Date.now();
     const { ended, others } = this;
-    const due = [...this.going].filter(([, written]) => written <= now - HEARTBEAT_MILLISECONDS).map(([entry]) => entry);
+    const due = [...this.going]
+      .filter(([, written]) => written <= now - HEARTBEAT_MILLISECONDS)
+      .map(([entry]) => entry);
     if (this.going.size > 0) this.schedule();
     if (ended.length + others.length + due.length === 0) return;
     this.ended = [];
@@ -94,7 +109,14 @@ export class Journal {
     for (const entry of due) this.going.set(entry, now);
     const prunes = now - this.prunedAt > PRUNE_MILLISECONDS;
     try {
-      await this.store.transact([...upsert([...due.map((entry) => rowOf(entry, "running")), ...ended]), ...others, ...(prunes ? pruning(this.keptDays) : [])], false);
+      await this.store.transact(
+        [
+          ...upsert([...due.map((entry) => rowOf(entry, "running")), ...ended]),
+          ...others,
+          ...(prunes ? pruning(this.keptDays) : []),
+        ],
+        false,
+      );
       if (prunes) this.prunedAt = now;
       this.isFailing = false;
     } catch (thrown) {

@@ -63,15 +63,30 @@ export interface RunRecord extends RunDetails {
 const LONGEST_TEXT = 64 * 1024;
 
 /** A text cut to what the history keeps of one. */
-export const clipped = (text: string, longest = LONGEST_TEXT): string => (text.length > longest ? `${text.slice(0, longest).toWellFormed()}...` : text);
+export const clipped = (text: string, longest = LONGEST_TEXT): string =>
+  text.length > longest ? `${text.slice(0, longest).toWellFormed()}...` : text;
 
 /** A failure as the history keeps it. */
-export function failureRecord({ kind, message, site, file, line, field, raw, status }: Failure, handled?: boolean): FailureRecord {
-  return { kind, message: clipped(message, 4096), site, file, line, field, raw: raw && clipped(raw), status, handled: handled || undefined };
+export function failureRecord(
+  { kind, message, site, file, line, field, raw, status }: Failure,
+  handled?: boolean,
+): FailureRecord {
+  return {
+    kind,
+    message: clipped(message, 4096),
+    site,
+    file,
+    line,
+    field,
+    raw: raw && clipped(raw),
+    status,
+    handled: handled || undefined,
+  };
 }
 
 /** The part of an id that says when its run started. Ids sort by it. */
-export const idPrefix = (time: number): string => Math.max(0, time).toString(16).padStart(12, "0").replace(/^.{8}/, "$&-");
+export const idPrefix = (time: number): string =>
+  Math.max(0, time).toString(16).padStart(12, "0").replace(/^.{8}/, "$&-");
 
 const chance = Buffer.alloc(8);
 let stamp = { time: 0, text: "", count: 0, rest: "" };
@@ -82,7 +97,12 @@ export function newRunId(): string {
   if (time > stamp.time || stamp.count === 0xfff) {
     const next = Math.max(time, stamp.time + 1);
     randomFillSync(chance)[0] = (chance[0] & 0x3f) | 0x80;
-    stamp = { time: next, text: idPrefix(next), count: 0, rest: `${chance.toString("hex", 0, 2)}-${chance.toString("hex", 2)}` };
+    stamp = {
+      time: next,
+      text: idPrefix(next),
+      count: 0,
+      rest: `${chance.toString("hex", 0, 2)}-${chance.toString("hex", 2)}`,
+    };
   }
   return `${stamp.text}-${(0x7000 + stamp.count++).toString(16)}-${stamp.rest}`;
 }

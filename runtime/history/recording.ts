@@ -64,7 +64,8 @@ export class Recording implements Entry, Logger, Observer {
     facts.done = execution.done;
     facts.failed = execution.failed;
     facts.steps = [];
-    for (const [{ file, line, column, doing }, { done, failed }] of execution.tallies) facts.steps.push({ file, line, column, doing, done, failed });
+    for (const [{ file, line, column, doing }, { done, failed }] of execution.tallies)
+      facts.steps.push({ file, line, column, doing, done, failed });
     return facts;
   }
 
@@ -72,7 +73,8 @@ export class Recording implements Entry, Logger, Observer {
     const message = this.redact(text);
     this.loggerFor(this)[level](message);
     const log = (this.facts.log ??= []);
-    if (this.hasRoom(log, message.length)) log.push({ time: new Date().toISOString(), level, message: clipped(message) });
+    if (this.hasRoom(log, message.length))
+      log.push({ time: new Date().toISOString(), level, message: clipped(message) });
   }
 
   private hasRoom(kept: readonly unknown[], characters: number): boolean {

@@ -62,10 +62,19 @@ export class Runner {
     return this.prepare(process, start).execute();
   }
 
-  prepare(process: AnyProcess, { trigger, parameters, outlet = discarding(), retryOf, signal, observer, batch }: Start): PreparedRun {
+  prepare(
+    process: AnyProcess,
+    { trigger, parameters, outlet = discarding(), retryOf, signal, observer, batch }: Start,
+  ): PreparedRun {
     const { definition } = process;
     const { journal, pool } = this;
-    const facts = { file: definition.site.file, root: this.options.root, trigger, retryOf, parameters: parametersToJson(definition, parameters) };
+    const facts = {
+      file: definition.site.file,
+      root: this.options.root,
+      trigger,
+      retryOf,
+      parameters: parametersToJson(definition, parameters),
+    };
     const recording = new Recording(definition.name, facts, this.loggerFor, this.redact, observer);
     const { id } = recording;
     let isAccepted = false;
@@ -81,12 +90,24 @@ export class Runner {
       accept: async (others) => (isAccepted = await journal.accept(recording, [...others, ...(await keepingInputs())])),
       async execute() {
         journal.begin(recording);
-        const report = await process.execute(parameters, outlet, { id, pool, signal, batch, logger: recording, observer: recording });
+        const report = await process.execute(parameters, outlet, {
+          id,
+          pool,
+          signal,
+          batch,
+          logger: recording,
+          observer: recording,
+        });
         recording.conclude(report.execution, report.failure);
         let writing: Promise<void> | undefined;
         if (report.failure instanceof NotAttempted) journal.forget(recording);
         else if (report.failure !== undefined) writing = journal.end(recording, "failed", await keepingInputs());
-        else writing = journal.end(recording, "succeeded", isAccepted ? [{ sql: "delete from flowc_inputs where run = ?", values: [id] }] : undefined);
+        else
+          writing = journal.end(
+            recording,
+            "succeeded",
+            isAccepted ? [{ sql: "delete from flowc_inputs where run = ?", values: [id] }] : undefined,
+          );
         if (writing !== undefined) await writing;
         return report;
       },
@@ -99,7 +120,8 @@ export class Runner {
     const documents = (definition.documents ?? []).flatMap(({ name, optional }) => {
       const document = Object.hasOwn(inputs, name) ? restoreInput(inputs[name]) : undefined;
       if (document !== undefined) return [[name, document]];
-      if (Object.hasOwn(given, name) || (optional && !Object.hasOwn(inputs, name) && run.status === "failed")) return [];
+      if (Object.hasOwn(given, name) || (optional && !Object.hasOwn(inputs, name) && run.status === "failed"))
+        return [];
       throw new Failure("broken", `the document ${name} of that run was not kept; give it with --param ${name}=FILE`);
     });
     return { ...parametersFromJson(definition, run.parameters ?? "{}"), ...Object.fromEntries(documents), ...given };

@@ -1,8 +1,7 @@
 import { Cron } from "croner";
 import { Failure, messageOf } from "../failure.js";
-import { Instant } from "../values/instant.js";
+import { HOUR } from "../values/gregorian.js";
 import { zone } from "../values/zone.js";
-import { clockIn, instantOf } from "./wall-clock.js";
 
 /**
  * The function that gives a schedule's first time after another, both in epoch milliseconds. Cron is read on the zone's wall clock,
@@ -19,7 +18,7 @@ export function nextTimes(pattern: string, zoneName = "UTC"): (after: number) =>
   const onClock = (after: number): number | undefined => cron.nextRun(new Date(after))?.getTime();
   const fields = pattern.trim().split(/\s+/);
   const isHourly = pattern.trim() === "@hourly" || /^\*(\/1)?$/.test(fields[fields.length > 5 ? 2 : 1] ?? "");
-  const offsetAt = (time: number): number => clockIn(place, Instant.fromEpochMilliseconds(time)) - time;
+  const offsetAt = (time: number): number => place.offsetAt(time);
 
   return (after) => {
     const offset = offsetAt(after);
@@ -27,13 +26,15 @@ export function nextTimes(pattern: string, zoneName = "UTC"): (after: number) =>
     if (paced !== undefined && paced - offset - after <= HOUR) return paced - offset;
     // Looking from before a change of the clock finds a time that was skipped and has moved forward.
     let best: number | undefined;
-    for (let wall = onClock(after + Math.min(offset, offsetAt(after - 2 * HOUR))); wall !== undefined; wall = onClock(wall)) {
-      const time = instantOf(place, wall);
+    for (
+      let wall = onClock(after + Math.min(offset, offsetAt(after - 2 * HOUR)));
+      wall !== undefined;
+      wall = onClock(wall)
+    ) {
+      const time = place.resolve(wall);
       if (time > after) best = Math.min(best ?? time, time);
       if (time > after && time + offsetAt(time) === wall) break;
     }
     return best;
   };
 }
-
-const HOUR = 60 * 60 * 1000;

@@ -13,13 +13,16 @@ export function keepingResult({ definition }: AnyProcess, keep: (text: string) =
   const chunks: Uint8Array[] = [];
   let size = 0;
   async function write(chunk: Uint8Array): Promise<void> {
-    if ((size += chunk.length) > limits.requestBytes) throw new Abort("broken", pastLimitMessage("the size of the result", "requestBytes"));
+    if ((size += chunk.length) > limits.requestBytes)
+      throw new Abort("broken", pastLimitMessage("the size of the result", "requestBytes"));
     chunks.push(chunk);
   }
   try {
     const outlet = resultBytes(definition.result, write, true);
     return { ...outlet, finish: () => outlet.finish().then(() => keep(textOfBytes(Buffer.concat(chunks)))) };
   } catch (thrown) {
-    throw thrown instanceof Failure ? refusal(400, `the result of ${definition.name} cannot be written: ${thrown.message}`) : thrown;
+    throw thrown instanceof Failure
+      ? refusal(400, `the result of ${definition.name} cannot be written: ${thrown.message}`)
+      : thrown;
   }
 }

@@ -15,13 +15,23 @@ export interface ListenerStatus {
 const FIRST_WAIT_MILLISECONDS = 500;
 const LONGEST_WAIT_MILLISECONDS = 5000;
 
-const handledOf = ({ execution, failure }: RunReport): Handled => ({ runId: execution.id, failure, response: execution.response });
+const handledOf = ({ execution, failure }: RunReport): Handled => ({
+  runId: execution.id,
+  failure,
+  response: execution.response,
+});
 
-function handlers(service: Service, process: AnyProcess, listener: Listener<unknown>): Pick<ListenerHost<unknown>, "handle" | "handleMany" | "batches"> {
+function handlers(
+  service: Service,
+  process: AnyProcess,
+  listener: Listener<unknown>,
+): Pick<ListenerHost<unknown>, "handle" | "handleMany" | "batches"> {
   const { event: parameter = "event", batch: batches = false } = process.definition;
   const trigger = `${listener.connection.name}.${listener.operation}`;
   const start = (event: unknown, batch?: Batch): Promise<Handled> =>
-    service.execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch })).then(handledOf);
+    service
+      .execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch }))
+      .then(handledOf);
 
   async function handleMany(events: readonly unknown[], ordered: boolean): Promise<Handled[]> {
     if (!batches || events.length === 1) return [await start(events[0])];
@@ -46,9 +56,14 @@ function handlers(service: Service, process: AnyProcess, listener: Listener<unkn
 function positionsOf({ runner: { store } }: Service, { definition }: AnyProcess): ListenerHost<unknown>["positions"] {
   const nameOf = (key: string): string => `${definition.site.file}#${definition.name}#${key}`;
   return {
-    load: async (key) => (await store.query<{ value: string }>("select value from flowc_positions where name = ?", [nameOf(key)]))[0]?.value,
+    load: async (key) =>
+      (await store.query<{ value: string }>("select value from flowc_positions where name = ?", [nameOf(key)]))[0]
+        ?.value,
     async save(key, position) {
-      await store.query("insert into flowc_positions values (?, ?) on conflict (name) do update set value = excluded.value", [nameOf(key), position]);
+      await store.query(
+        "insert into flowc_positions values (?, ?) on conflict (name) do update set value = excluded.value",
+        [nameOf(key), position],
+      );
     },
   };
 }
@@ -70,7 +85,15 @@ export function keepListening(
     Object.assign(status, { isUp: true, error: undefined });
     settle();
   };
-  const host = { process: name, signal: stopping, logger, ready, route, positions: positionsOf(service, process), ...handlers(service, process, listener) };
+  const host = {
+    process: name,
+    signal: stopping,
+    logger,
+    ready,
+    route,
+    positions: positionsOf(service, process),
+    ...handlers(service, process, listener),
+  };
 
   async function listen(): Promise<void> {
     let reported: string | undefined;
@@ -82,7 +105,8 @@ export function keepListening(
         status.error = runner.pool.failure(thrown, site).message;
       }
       if (Date.now() - since > 2 * LONGEST_WAIT_MILLISECONDS) [wait, reported] = [FIRST_WAIT_MILLISECONDS, undefined];
-      if (status.error !== undefined && status.error !== reported) logger.error(`${name} is not listening, and keeps trying: ${status.error}`);
+      if (status.error !== undefined && status.error !== reported)
+        logger.error(`${name} is not listening, and keeps trying: ${status.error}`);
       reported = status.error;
       status.isUp = false;
       settle();

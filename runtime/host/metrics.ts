@@ -21,9 +21,25 @@ export class ProcessMetrics {
 type Sample = [suffix: string, label: string, value: number];
 
 const FAMILIES: [name: string, type: string, help: string, samples: (metrics: ProcessMetrics) => Sample[]][] = [
-  ["flowc_runs_total", "counter", "Runs that have ended.", (metrics) => [["", ',status="succeeded"', metrics.succeeded], ["", ',status="failed"', metrics.failed]]],
+  [
+    "flowc_runs_total",
+    "counter",
+    "Runs that have ended.",
+    (metrics) => [
+      ["", ',status="succeeded"', metrics.succeeded],
+      ["", ',status="failed"', metrics.failed],
+    ],
+  ],
   ["flowc_runs_going", "gauge", "Runs that have begun and not ended.", (metrics) => [["", "", metrics.going]]],
-  ["flowc_documents_total", "counter", "Documents through the runs that have ended.", (metrics) => [["", ',status="done"', metrics.documentsDone], ["", ',status="failed"', metrics.documentsFailed]]],
+  [
+    "flowc_documents_total",
+    "counter",
+    "Documents through the runs that have ended.",
+    (metrics) => [
+      ["", ',status="done"', metrics.documentsDone],
+      ["", ',status="failed"', metrics.documentsFailed],
+    ],
+  ],
   [
     "flowc_run_duration_seconds",
     "histogram",
@@ -38,12 +54,22 @@ const FAMILIES: [name: string, type: string, help: string, samples: (metrics: Pr
 ];
 
 /** The page that Prometheus reads. */
-export function metricsText(processes: ReadonlyMap<string, ProcessMetrics>, listeners: readonly { process: string; isUp: boolean }[]): string {
-  const head = (name: string, type: string, help: string): string[] => [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`];
+export function metricsText(
+  processes: ReadonlyMap<string, ProcessMetrics>,
+  listeners: readonly { process: string; isUp: boolean }[],
+): string {
+  const head = (name: string, type: string, help: string): string[] => [
+    `# HELP ${name} ${help}`,
+    `# TYPE ${name} ${type}`,
+  ];
   const lines = [
     ...FAMILIES.flatMap(([name, type, help, samples]) => [
       ...head(name, type, help),
-      ...[...processes].flatMap(([process, metrics]) => samples(metrics).map(([suffix, label, value]) => `${name}${suffix}{process=${JSON.stringify(process)}${label}} ${value}`)),
+      ...[...processes].flatMap(([process, metrics]) =>
+        samples(metrics).map(
+          ([suffix, label, value]) => `${name}${suffix}{process=${JSON.stringify(process)}${label}} ${value}`,
+        ),
+      ),
     ]),
     ...head("flowc_listener_up", "gauge", "Whether a listener is receiving."),
     ...listeners.map(({ process, isUp }) => `flowc_listener_up{process=${JSON.stringify(process)}} ${Number(isUp)}`),

@@ -9,7 +9,8 @@ import { limits, pastLimitMessage } from "../limits.js";
 export type App = Hono<{ Bindings: HttpBindings }>;
 
 /** Ends a request with a status and a message. */
-export const refusal = (status: ContentfulStatusCode, message: string): HTTPException => new HTTPException(status, { message });
+export const refusal = (status: ContentfulStatusCode, message: string): HTTPException =>
+  new HTTPException(status, { message });
 
 /** A request's body, refused as soon as it is known to be past the limit. */
 export function bodyOf(request: IncomingMessage): Promise<Buffer> {
@@ -18,7 +19,9 @@ export function bodyOf(request: IncomingMessage): Promise<Buffer> {
     if (Number(request.headers["content-length"]) > limits.requestBytes) return refuse();
     const chunks: Buffer[] = [];
     let size = 0;
-    request.on("data", (chunk: Buffer) => ((size += chunk.length) > limits.requestBytes ? refuse() : chunks.push(chunk)));
+    request.on("data", (chunk: Buffer) =>
+      (size += chunk.length) > limits.requestBytes ? refuse() : chunks.push(chunk),
+    );
     request.on("end", () => resolve(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)));
     request.on("error", () => reject(refusal(400, "the request was cut off")));
   });

@@ -21,7 +21,9 @@ export function requireToken(token: string): MiddlewareHandler {
   return async (context, next) => {
     const given = /^Bearer +(.+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
     if (given !== undefined && timingSafeEqual(hashOf(given), expected)) return next();
-    return context.json({ error: "send the token as `Authorization: Bearer TOKEN`" }, 401, { "www-authenticate": "Bearer" });
+    return context.json({ error: "send the token as `Authorization: Bearer TOKEN`" }, 401, {
+      "www-authenticate": "Bearer",
+    });
   };
 }
 
@@ -40,7 +42,10 @@ function parametersIn(body: Buffer, { definition }: AnyProcess): object {
     if (missing !== undefined) throw refusal(400, `the parameter ${missing.name} is missing`);
     const documents = (definition.documents ?? [])
       .filter(({ name }) => isGiven(name))
-      .map(({ name }) => [name, Document.from(typeof members[name] === "string" ? members[name] : jsonText(members[name]), { name })]);
+      .map(({ name }) => [
+        name,
+        Document.from(typeof members[name] === "string" ? members[name] : jsonText(members[name]), { name }),
+      ]);
     return { ...parametersFromJson(definition, text), ...Object.fromEntries(documents) };
   } catch (thrown) {
     throw thrown instanceof Failure ? refusal(400, thrown.message) : thrown;
@@ -54,11 +59,14 @@ export function addRunApi(app: App, service: Service, processes: readonly AnyPro
 
   app.post("/processes/:name/runs", guard, async (context) => {
     const name = context.req.param("name");
-    const [process, ...others] = processes.filter(({ definition }) => definition.name === name && definition.on?.kind !== "listener");
+    const [process, ...others] = processes.filter(
+      ({ definition }) => definition.name === name && definition.on?.kind !== "listener",
+    );
     if (process === undefined) throw refusal(404, `there is no process ${name} that can be started`);
     if (others.length > 0) throw refusal(409, `more than one file has a process ${name}`);
     const key = context.req.header("idempotency-key");
-    if (key !== undefined && (key === "" || key.length > 255)) throw refusal(400, "an Idempotency-Key has 1 to 255 characters");
+    if (key !== undefined && (key === "" || key.length > 255))
+      throw refusal(400, "an Idempotency-Key has 1 to 255 characters");
     const body = await bodyOf(context.env.incoming);
     const result = keepingResult(process, (text) => (run.recording.facts.result = text));
     const run = runner.prepare(process, { trigger: "api", parameters: parametersIn(body, process), outlet: result });
@@ -70,9 +78,16 @@ export function addRunApi(app: App, service: Service, processes: readonly AnyPro
       void service.execute(run);
       return context.json({ id, process: name, status: "running" }, 202, { location: `/runs/${id}` });
     }
-    const [first] = await runner.store.query<{ digest: string; run: string }>("select digest, run from flowc_requests where process = ? and key = ?", [name, key!]);
+    const [first] = await runner.store.query<{ digest: string; run: string }>(
+      "select digest, run from flowc_requests where process = ? and key = ?",
+      [name, key!],
+    );
     if (first.digest !== digest) throw refusal(422, "this Idempotency-Key was used with other parameters");
-    return context.json({ id: first.run, process: name, status: (await findRun(runner.store, first.run))?.status }, 200, { location: `/runs/${first.run}` });
+    return context.json(
+      { id: first.run, process: name, status: (await findRun(runner.store, first.run))?.status },
+      200,
+      { location: `/runs/${first.run}` },
+    );
   });
 
   app.get("/runs/:id", guard, async (context) => {

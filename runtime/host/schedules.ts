@@ -19,16 +19,28 @@ export async function claim(store: Database, name: string, time: number): Promis
 }
 
 /** Starts a process at each of its times, until the service stops. */
-export async function keepSchedule(service: Service, process: AnyProcess, next: (after: number) => number | undefined): Promise<void> {
+export async function keepSchedule(
+  service: Service,
+  process: AnyProcess,
+  next: (after: number) => number | undefined,
+): Promise<void> {
   const { runner, logger, stopping } = service;
   const { name, site } = process.definition;
   const key = `${site.file}#${name}`;
 
   async function fire(time: number): Promise<void> {
     if (!(await claim(runner.store, key, time))) return;
-    const holdUntil = (until: number) => runner.store.query("update flowc_schedules set busy_until = ? where name = ? and fired_at = ?", [until, key, time]);
+    const holdUntil = (until: number) =>
+      runner.store.query("update flowc_schedules set busy_until = ? where name = ? and fired_at = ?", [
+        until,
+        key,
+        time,
+      ]);
     let renewing: Promise<unknown> | undefined;
-    const renewal = setInterval(() => (renewing = holdUntil(Date.now() + LEASE_MILLISECONDS).catch(() => undefined)), LEASE_MILLISECONDS / 5);
+    const renewal = setInterval(
+      () => (renewing = holdUntil(Date.now() + LEASE_MILLISECONDS).catch(() => undefined)),
+      LEASE_MILLISECONDS / 5,
+    );
     await service.execute(runner.prepare(process, { trigger: "schedule", parameters: {} }));
     clearInterval(renewal);
     await renewing;
@@ -37,12 +49,15 @@ export async function keepSchedule(service: Service, process: AnyProcess, next: 
 
   let going: Promise<void> | undefined;
   for (let time = next(Date.now()); time !== undefined; time = next(Math.max(time, Date.now()))) {
-    while (Date.now() < time && !stopping.aborted) await pause(Math.min(time - Date.now(), LONGEST_WAIT_MILLISECONDS), stopping);
+    while (Date.now() < time && !stopping.aborted)
+      await pause(Math.min(time - Date.now(), LONGEST_WAIT_MILLISECONDS), stopping);
     if (stopping.aborted) break;
     const due = new Date(time).toISOString();
     if (going !== undefined) logger.warn(`${name} is skipped at ${due}, as its last run is still going`);
     going ??= fire(time)
-      .catch((thrown) => logger.error(`the schedule of ${name} at ${due} met a fault in the store: ${messageOf(thrown)}`))
+      .catch((thrown) =>
+        logger.error(`the schedule of ${name} at ${due} met a fault in the store: ${messageOf(thrown)}`),
+      )
       .finally(() => (going = undefined));
   }
   await going;

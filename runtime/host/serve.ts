@@ -49,7 +49,9 @@ function createApp(service: Service, listeners: readonly ListenerStatus[]): App 
     const status = service.stopping.aborted ? "stopping" : down.length > 0 ? "degraded" : "ok";
     return context.json({ status, down: down.length > 0 ? down : undefined }, status === "ok" ? 200 : 503);
   });
-  app.get("/metrics", (context) => context.body(metricsText(service.metrics, listeners), 200, { "content-type": "text/plain; version=0.0.4" }));
+  app.get("/metrics", (context) =>
+    context.body(metricsText(service.metrics, listeners), 200, { "content-type": "text/plain; version=0.0.4" }),
+  );
   app.notFound((context) => context.json({ error: "there is nothing at this path" }, 404));
   app.onError((error, context) => {
     if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
@@ -91,7 +93,10 @@ export async function serve(processes: readonly AnyProcess[], options: ServeOpti
   let stopped: Promise<void> | undefined;
   async function stop(): Promise<void> {
     stopper.abort();
-    await closeServer(server, Promise.all(duties).then(() => service.idle()));
+    await closeServer(
+      server,
+      Promise.all(duties).then(() => service.idle()),
+    );
     await service.idle();
     await runner.close();
   }
@@ -99,7 +104,10 @@ export async function serve(processes: readonly AnyProcess[], options: ServeOpti
   try {
     const triggered = processes.filter(({ definition }) => definition.on !== undefined);
     for (const { definition } of triggered) {
-      const used = [...(definition.uses ?? []), ...(definition.on?.kind === "listener" ? [definition.on.connection] : [])];
+      const used = [
+        ...(definition.uses ?? []),
+        ...(definition.on?.kind === "listener" ? [definition.on.connection] : []),
+      ];
       for (const dependency of used) if ("connector" in dependency) runner.pool.options(dependency as Connection);
     }
     const schedules = triggered.flatMap((process) => {
@@ -107,16 +115,23 @@ export async function serve(processes: readonly AnyProcess[], options: ServeOpti
       return on?.kind === "schedule" ? [{ process, next: nextTimes(on.cron, on.zone) }] : [];
     });
     await runner.store.query("select 1");
-    const { token, source } = options.token ? { token: options.token, source: "the options" } : tokenOf(runner.pool.env);
+    const { token, source } = options.token
+      ? { token: options.token, source: "the options" }
+      : tokenOf(runner.pool.env);
     addRunApi(app, service, processes, token);
     await once(server.listen(port, host), "listening").catch((thrown) => {
       throw new Failure("broken", `cannot listen on ${host}, port ${port}: ${messageOf(thrown)}`);
     });
 
     const route = router(app);
-    const listening = triggered.flatMap((process) => (process.definition.on?.kind === "listener" ? [keepListening(service, process, process.definition.on, route)] : []));
+    const listening = triggered.flatMap((process) =>
+      process.definition.on?.kind === "listener" ? [keepListening(service, process, process.definition.on, route)] : [],
+    );
     listeners.push(...listening.map(({ status }) => status));
-    duties.push(...listening.map(({ ended }) => ended), ...schedules.map(({ process, next }) => keepSchedule(service, process, next)));
+    duties.push(
+      ...listening.map(({ ended }) => ended),
+      ...schedules.map(({ process, next }) => keepSchedule(service, process, next)),
+    );
     for (const { definition } of processes) service.metricsOf(definition.name);
     await Promise.all(listening.map(({ started }) => started));
     isReady = true;

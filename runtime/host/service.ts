@@ -44,8 +44,19 @@ export class Service {
         if (failure !== undefined && !execution.hasReported(failure)) run.recording.error(failure.describe());
       }
       if (span.isRecording()) {
-        span.setAttributes({ "flowc.run.id": id, "flowc.trigger": facts.trigger, "flowc.documents.done": facts.done, "flowc.documents.failed": execution.failed });
-        for (const step of facts.steps ?? []) span.addEvent(step.doing ?? "loop", { "code.file.path": step.file, "code.line.number": step.line, done: step.done, failed: step.failed });
+        span.setAttributes({
+          "flowc.run.id": id,
+          "flowc.trigger": facts.trigger,
+          "flowc.documents.done": facts.done,
+          "flowc.documents.failed": execution.failed,
+        });
+        for (const step of facts.steps ?? [])
+          span.addEvent(step.doing ?? "loop", {
+            "code.file.path": step.file,
+            "code.line.number": step.line,
+            done: step.done,
+            failed: step.failed,
+          });
         if (failure !== undefined) span.setStatus({ code: SpanStatusCode.ERROR, message: failure.message });
       }
       span.end();

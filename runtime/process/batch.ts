@@ -58,7 +58,9 @@ export class Batch {
     this.sender = undefined;
     this.requests = [];
     this.waiters = [];
-    const replies = await sender.send(requests).catch((thrown) => Array<Failure>(requests.length).fill(asFailure(thrown)));
+    const replies = await sender
+      .send(requests)
+      .catch((thrown) => Array<Failure>(requests.length).fill(asFailure(thrown)));
     waiters.forEach((waiter, index) => {
       const reply = replies[index];
       if (reply instanceof Failure) waiter.reject(reply);

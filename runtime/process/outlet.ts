@@ -6,6 +6,8 @@ import { ListSink, type Sink } from "./sinks.js";
 /** Takes a process's result. A loop waits for `flush` between chunks, which is how a slow reader slows the source. */
 export interface Outlet<T> {
   readonly sink: Sink<T>;
+  /** Its reader takes values as they come, and keeps them if the run fails. */
+  readonly streams?: boolean;
   /** Whether enough has been yielded to be worth a flush before the chunk ends. */
   ready(): boolean;
   flush(): Promise<void> | undefined;

@@ -92,7 +92,7 @@ export class Process<Parameters = object, Out = never> {
 
   /** Runs it as fast as its result is read. Leaving the loop early cancels the run. */
   stream(...[parameters, options]: Arguments<Parameters>): AsyncGenerator<Out> {
-    return valuesOf(relay((outlet) => this.complete(parameters, outlet, options)));
+    return valuesOf(relay((outlet) => this.complete(parameters, { ...outlet, streams: true }, options)));
   }
 
   /** Runs it to its end and commits it. Never rejects: the report has the failure. */

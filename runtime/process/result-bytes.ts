@@ -17,22 +17,31 @@ export interface ByteOutlet extends Outlet<unknown> {
 const READY_BYTES = 64 * 1024;
 const READY_VALUES = 256;
 
-async function* valueBytes(kind: "text" | "json" | "document" | undefined, values: unknown[]): AsyncGenerator<Uint8Array> {
+async function* valueBytes(
+  kind: "text" | "json" | "document" | undefined,
+  values: unknown[],
+): AsyncGenerator<Uint8Array> {
   if (kind === "document") {
     for (const value of values) yield* Document.from(value as Document | Uint8Array).chunks();
   } else if (values.length > 0) {
-    const line = (value: unknown): string => (kind === "json" ? jsonText(value) : value instanceof Uint8Array ? base64Of(value) : String(value));
+    const line = (value: unknown): string =>
+      kind === "json" ? jsonText(value) : value instanceof Uint8Array ? base64Of(value) : String(value);
     yield utf8(`${values.map(line).join("\n")}\n`);
   }
 }
 
 /** Writes a result in its profile's format, as JSON Lines if it has none, and text one a line. */
-export function resultBytes(result: ProcessDefinition<unknown>["result"], write: (chunk: Uint8Array) => Promise<void>, decoded = false): ByteOutlet {
+export function resultBytes(
+  result: ProcessDefinition<unknown>["result"],
+  write: (chunk: Uint8Array) => Promise<void>,
+  decoded = false,
+): ByteOutlet {
   let sink: Sink<unknown>;
   let ready: () => boolean;
   let drain: (last: boolean) => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   if (typeof result === "object") {
-    const records = (sink = new DocumentSink(result, result.format ?? jsonl(), decoded));
+    const format = result.format ?? jsonl();
+    const records = (sink = new DocumentSink(result, format, format.frame(result, true, decoded), decoded));
     ready = () => records.spool.size >= READY_BYTES;
     drain = (last) => records.drain(last);
   } else {

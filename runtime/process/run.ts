@@ -5,7 +5,10 @@ import { asFailure, badData, Failure, type Site } from "../failure.js";
 import type { Origin } from "../formats/format.js";
 import { plainFormat } from "../formats/formats.js";
 import type { Profile } from "../formats/profile.js";
+import type { LocalDate } from "../values/calendar.js";
+import { inZone } from "../values/functions/dates.js";
 import type { Instant } from "../values/instant.js";
+import type { Zone } from "../values/zone.js";
 import { attempt, attemptNow, type AttemptOptions, type Block, type Outcome } from "./attempt.js";
 import type { Batch } from "./batch.js";
 import { Abort, type CaughtError, Finish } from "./endings.js";
@@ -57,6 +60,15 @@ export class Run<Out = never> implements Surroundings {
 
   now(): Instant {
     return this.execution.clock.now();
+  }
+
+  today(zone: Zone): LocalDate {
+    return inZone(this.now(), zone).date;
+  }
+
+  /** Whether what is yielded here reaches its reader even if the run fails later. */
+  get delivers(): boolean {
+    return this.hold === undefined && this.output.sink === this.outlet.sink && this.outlet.streams === true;
   }
 
   uuid(): string {

@@ -57,8 +57,8 @@ export class DocumentSink<T> implements Sink<T> {
   constructor(
     readonly profile: Profile<T>,
     private readonly format: Format,
+    private readonly frame: Frame = format.frame(profile, true, false),
     private readonly decoded = false,
-    private readonly frame: Frame = format.frame(profile, true, decoded),
   ) {
     this.writer = format.writer(profile, true, decoded);
   }
@@ -75,7 +75,7 @@ export class DocumentSink<T> implements Sink<T> {
   }
 
   fork(): DocumentSink<T> {
-    return new DocumentSink(this.profile, this.format, this.decoded, this.frame);
+    return new DocumentSink(this.profile, this.format, this.frame, this.decoded);
   }
 
   merge(fork: DocumentSink<T>): void {

@@ -24,34 +24,53 @@ interface Tracked<T> extends Change<T> {
 }
 
 function remembering(name: string, done: readonly Tracked<unknown>[]): Query[] {
-  const rows = done.filter(({ kind }) => kind !== "removed").map(({ key, position, stored }) => [name, key, position, stored]);
+  const rows = done
+    .filter(({ kind }) => kind !== "removed")
+    .map(({ key, position, stored }) => [name, key, position, stored]);
   return [
-    ...bulk("insert into flowc_changes values", rows, "on conflict (name, key) do update set position = excluded.position, record = excluded.record"),
-    ...done.filter(({ kind }) => kind === "removed").map(({ key }) => ({ sql: "delete from flowc_changes where name = ? and key = ?", values: [name, key] })),
+    ...bulk(
+      "insert into flowc_changes values",
+      rows,
+      "on conflict (name, key) do update set position = excluded.position, record = excluded.record",
+    ),
+    ...done
+      .filter(({ kind }) => kind === "removed")
+      .map(({ key }) => ({ sql: "delete from flowc_changes where name = ? and key = ?", values: [name, key] })),
   ];
 }
 
-function compareWith<T>(known: Map<string, string>, records: readonly T[], keyFor: (record: T) => unknown, site: Site): Tracked<T>[] {
+function compareWith<T>(
+  known: Map<string, string>,
+  records: readonly T[],
+  keyFor: (record: T) => unknown,
+  site: Site,
+): Tracked<T>[] {
   const found: Tracked<T>[] = [];
   const seen = new Set<string>();
   const unpacked = (stored: string): T => unpackValue(JSON.parse(stored)) as T;
   records.forEach((record, position) => {
     const value = keyFor(record);
     const key = JSON.stringify(String(keyOf(value)));
-    if (seen.has(key)) throw badData(`the key ${quoted(typeof value === "string" ? value : jsonText(value))} is repeated, so its changes cannot be told`, site);
+    if (seen.has(key))
+      throw badData(
+        `the key ${quoted(typeof value === "string" ? value : jsonText(value))} is repeated, so its changes cannot be told`,
+        site,
+      );
     seen.add(key);
     const stored = JSON.stringify(packValue(record));
     const before = known.get(key);
     if (before !== undefined && (before === stored || equals(unpacked(before), record))) return;
     found.push({ kind: before === undefined ? "added" : "changed", record, key, position, stored });
   });
-  for (const [key, stored] of known) if (!seen.has(key)) found.push({ kind: "removed", record: unpacked(stored), key, position: 0, stored });
+  for (const [key, stored] of known)
+    if (!seen.has(key)) found.push({ kind: "removed", record: unpacked(stored), key, position: 0, stored });
   return found;
 }
 
 /**
- * The changes since the last time. A key is remembered once its document has succeeded. Where a document's work is only made final
- * by the run's commit (`waits`: it yields or combines, or is in a transaction), so is the memory of it, or a failed run would lose that change.
+ * The changes since the last time. A key is remembered once its document has succeeded. Where that document's work only becomes final
+ * with the run's commit, so does the memory of it, or a failed run would lose the change. `output` says what the loop's body
+ * does: it `yields`, or it has other work that `waits`.
  */
 export async function changes<T>(
   run: Run<unknown>,
@@ -59,20 +78,30 @@ export async function changes<T>(
   name: string,
   records: readonly T[],
   keyFor: (record: T) => unknown,
-  options: { waits?: boolean } = {},
+  output?: "yields" | "waits",
 ): Promise<Source<Change<T>>> {
-  const waits = options.waits === true || run.transactions !== undefined;
+  const waits = output === "waits" || (output === "yields" && !run.delivers) || run.transactions !== undefined;
   const { execution } = run;
-  if (records.length === 0) throw badData(`there are no records to compare with ${quoted(name)}; an empty source would count all as removed`, site);
+  if (records.length === 0)
+    throw badData(
+      `there are no records to compare with ${quoted(name)}; an empty source would count all as removed`,
+      site,
+    );
   const store = storeOf(execution.pool);
-  const rows = await store.query<{ key: string; record: string }>("select key, record from flowc_changes where name = ? order by position, key", [name]);
+  const rows = await store.query<{ key: string; record: string }>(
+    "select key, record from flowc_changes where name = ? order by position, key",
+    [name],
+  );
   const found = compareWith(new Map(rows.map(({ key, record }) => [key, record])), records, keyFor, site);
   const tracked = new Map(found.map((change) => [{ kind: change.kind, record: change.record }, change]));
 
   const done = { sink: new ListSink<Tracked<T>>() };
   const list = new ListSource([...tracked.keys()]);
   async function save(): Promise<void> {
-    if (!waits && done.sink.items.length > 0) await store.transact(remembering(name, done.sink.take()), true);
+    if (waits || done.sink.items.length === 0) return;
+    const queries = remembering(name, done.sink.take());
+    await run.outlet.flush();
+    await store.transact(queries, true);
   }
   if (waits) saveOnCommit(execution, () => remembering(name, done.sink.take()));
   return {

@@ -14,7 +14,10 @@ export function saveOnCommit(execution: Execution, queries: () => Queries): void
     execution.onCommit("state", async () => {
       const pending = all.flatMap((saver) => saver());
       if (pending.length > 0 && !(await storeOf(execution.pool).transact(pending, true))) {
-        throw new Failure("unavailable", "another run changed the same state while this one was going, so nothing of this one's was saved");
+        throw new Failure(
+          "unavailable",
+          "another run changed the same state while this one was going, so nothing of this one's was saved",
+        );
       }
     });
     return all;

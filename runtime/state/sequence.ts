@@ -26,20 +26,28 @@ export async function sequence(run: Run<unknown>, site: Site, name: string): Pro
     const fresh: Block = (found = { next: 1, last: 0, size: 0.125 });
     blocks.set(name, fresh);
     execution.onEnd(async () => {
-      if (fresh.next <= fresh.last) await store.query("update flowc_sequences set value = ? where name = ? and value = ?", [fresh.next - 1, name, fresh.last]);
+      if (fresh.next <= fresh.last)
+        await store.query("update flowc_sequences set value = ? where name = ? and value = ?", [
+          fresh.next - 1,
+          name,
+          fresh.last,
+        ]);
     });
   }
   const block = found;
 
   async function take(): Promise<void> {
     const size = Math.ceil(block.size);
-    const sql = "insert into flowc_sequences values (?, ?) on conflict (name) do update set value = flowc_sequences.value + excluded.value returning value";
+    const sql =
+      "insert into flowc_sequences values (?, ?) on conflict (name) do update set value = flowc_sequences.value + excluded.value returning value";
     const [{ value }] = await store.query<{ value: number }>(sql, [name, size]);
     Object.assign(block, { next: value - size + 1, last: value, size: Math.min(LARGEST_BLOCK, block.size * 2) });
   }
 
   while (block.next > block.last) {
-    await (block.taking ??= take().finally(() => (block.taking = undefined))).catch((thrown) => Promise.reject(execution.pool.failure(thrown, site)));
+    await (block.taking ??= take().finally(() => (block.taking = undefined))).catch((thrown) =>
+      Promise.reject(execution.pool.failure(thrown, site)),
+    );
   }
   return block.next++;
 }

@@ -66,16 +66,25 @@ export class State<T> implements Dependency {
 
   async prepare(execution: Execution): Promise<void> {
     const { key, type } = this;
-    const [stored] = await storeOf(execution.pool).query<{ type: string; value: string }>("select type, value from flowc_state where name = ?", [key]);
+    const [stored] = await storeOf(execution.pool).query<{ type: string; value: string }>(
+      "select type, value from flowc_state where name = ?",
+      [key],
+    );
     if (stored !== undefined && stored.type !== type) {
-      throw new Failure("broken", `the state ${this.name} was saved as ${stored.type} and is now declared as ${type}; give it a new name to start afresh`);
+      throw new Failure(
+        "broken",
+        `the state ${this.name} was saved as ${stored.type} and is now declared as ${type}; give it a new name to start afresh`,
+      );
     }
     const loaded = stored === undefined ? this.initial : (unpackValue(JSON.parse(stored.value)[0]) as T);
     const { sink } = execution.local(this, () => ({ sink: new Latest(() => loaded) }));
     saveOnCommit(execution, () => {
       if (!sink.isSet) return [];
-      const sql = "insert into flowc_state values (?, ?, ?) on conflict (name) do update set value = excluded.value where flowc_state.value = ?";
-      return [{ sql, values: [key, type, JSON.stringify([packValue(sink.value)]), stored?.value ?? ""], required: true }];
+      const sql =
+        "insert into flowc_state values (?, ?, ?) on conflict (name) do update set value = excluded.value where flowc_state.value = ?";
+      return [
+        { sql, values: [key, type, JSON.stringify([packValue(sink.value)]), stored?.value ?? ""], required: true },
+      ];
     });
   }
 

@@ -25,7 +25,10 @@ export type Migrations = readonly string[];
 /** The migrations that stored data of this version still needs. */
 export function pendingMigrations(migrations: Migrations, version: number, what: string): Migrations {
   if (version <= migrations.length) return migrations.slice(version);
-  throw new Failure("broken", `${what} has format version ${version}, and this flowc knows only up to ${migrations.length}; update flowc`);
+  throw new Failure(
+    "broken",
+    `${what} has format version ${version}, and this flowc knows only up to ${migrations.length}; update flowc`,
+  );
 }
 
 /** Well under the number of values that either database takes in a statement. */
@@ -35,10 +38,13 @@ const ROWS_PER_STATEMENT = 128;
 export function bulk(head: string, rows: readonly (readonly Value[])[], tail = ""): Query[] {
   const queries: Query[] = [];
   const tuple = `(${rows[0]?.map(() => "?").join(", ")})`;
-  for (let start = 0; start < rows.length; ) {
+  for (let start = 0; start < rows.length;) {
     // Powers of two keep the number of different statements small.
     const count = Math.min(ROWS_PER_STATEMENT, 2 ** Math.floor(Math.log2(rows.length - start)));
-    queries.push({ sql: `${head} ${Array(count).fill(tuple).join(", ")} ${tail}`, values: ([] as Value[]).concat(...rows.slice(start, start + count)) });
+    queries.push({
+      sql: `${head} ${Array(count).fill(tuple).join(", ")} ${tail}`,
+      values: ([] as Value[]).concat(...rows.slice(start, start + count)),
+    });
     start += count;
   }
   return queries;

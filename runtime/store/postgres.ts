@@ -22,7 +22,8 @@ function numbered(sql: string): string {
 /** The store in PostgreSQL, which several instances can share. */
 export async function postgresDatabase(url: string, migrations: Migrations): Promise<Database> {
   const { Pool, types } = loadDriver<typeof Pg>("pg", "A store in PostgreSQL");
-  const getTypeParser = ((type: number) => (type === BIGINT ? Number : types.getTypeParser(type))) as typeof types.getTypeParser;
+  const getTypeParser = ((type: number) =>
+    type === BIGINT ? Number : types.getTypeParser(type)) as typeof types.getTypeParser;
   const pool = new Pool({ connectionString: url, max: 4, connectionTimeoutMillis: 10_000, types: { getTypeParser } });
   // A lost connection shows in the query that meets it, and the pool replaces it.
   const ignore = (): void => undefined;
@@ -44,10 +45,15 @@ export async function postgresDatabase(url: string, migrations: Migrations): Pro
   }
 
   await inTransaction(async (client) => {
-    await client.query(`select pg_advisory_xact_lock(${MIGRATION_LOCK}); create table if not exists flowc_format (version integer not null)`);
-    const { rows } = await client.query<{ version: number }>("select coalesce(max(version), 0) as version from flowc_format");
+    await client.query(
+      `select pg_advisory_xact_lock(${MIGRATION_LOCK}); create table if not exists flowc_format (version integer not null)`,
+    );
+    const { rows } = await client.query<{ version: number }>(
+      "select coalesce(max(version), 0) as version from flowc_format",
+    );
     const pending = pendingMigrations(migrations, rows[0].version, "the store in PostgreSQL");
-    if (pending.length > 0) await client.query(`${pending.join(";")}; insert into flowc_format values (${migrations.length})`);
+    if (pending.length > 0)
+      await client.query(`${pending.join(";")}; insert into flowc_format values (${migrations.length})`);
     return true;
   }).catch(async (thrown) => {
     await pool.end();

@@ -33,12 +33,15 @@ export function openOwnFile(path: string, migrations: Migrations): Libsql.Databa
   // SQLite gives its log files the mode of this one.
   if (path !== ":memory:") createPrivately(path);
   const database = new Driver(path);
-  const version = (): number => (database.prepare("pragma user_version").get() as { user_version: number }).user_version;
+  const version = (): number =>
+    (database.prepare("pragma user_version").get() as { user_version: number }).user_version;
   try {
     database.exec(`pragma busy_timeout = ${BUSY_MILLISECONDS}`);
     if (pendingMigrations(migrations, version(), path).length > 0) {
       enterWriteAheadMode(database);
-      inTransaction(database, () => database.exec(`${migrations.slice(version()).join(";")}; pragma user_version = ${migrations.length}`));
+      inTransaction(database, () =>
+        database.exec(`${migrations.slice(version()).join(";")}; pragma user_version = ${migrations.length}`),
+      );
     }
     database.exec("pragma synchronous = full");
     return database;
@@ -50,7 +53,7 @@ export function openOwnFile(path: string, migrations: Migrations): Libsql.Databa
 
 /** SQLite does not wait its turn for this change, and two processes may well be creating the file at once. */
 function enterWriteAheadMode(database: Libsql.Database): void {
-  for (const deadline = Date.now() + BUSY_MILLISECONDS; ; ) {
+  for (const deadline = Date.now() + BUSY_MILLISECONDS; ;) {
     try {
       return void database.exec("pragma journal_mode = wal");
     } catch (thrown) {
@@ -82,7 +85,9 @@ export function sqliteDatabase(path: string, migrations: Migrations): Database {
         if (!durable) database.exec("pragma synchronous = normal");
         try {
           return inTransaction(database, () => {
-            const stands = queries.every(({ sql, values = [], required }) => prepared(sql).run(values).changes > 0 || !required);
+            const stands = queries.every(
+              ({ sql, values = [], required }) => prepared(sql).run(values).changes > 0 || !required,
+            );
             if (!stands) database.exec("rollback");
             return stands;
           });

@@ -10,7 +10,8 @@ async function open(env: Environment): Promise<Database> {
   const url = env.FLOWC_STORE;
   if (url === undefined || url === "") return sqliteDatabase(join(homeFolder(env), "store.db"), migrations);
   if (url === "memory:") return sqliteDatabase(":memory:", migrations);
-  if (!/^postgres(ql)?:\/\//.test(url)) throw new Failure("broken", "FLOWC_STORE must be a postgres:// URL, or memory:");
+  if (!/^postgres(ql)?:\/\//.test(url))
+    throw new Failure("broken", "FLOWC_STORE must be a postgres:// URL, or memory:");
   return (await import("./postgres.js")).postgresDatabase(url, migrations);
 }
 

@@ -10,14 +10,22 @@ test("--version and --help succeed, and an unknown command is a mistake", async 
   const { version } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
   expect(await flowc(folder, ["--version"])).toMatchObject({ status: 0, stdout: `${version}\n` });
   expect(await flowc(folder, ["--help"])).toMatchObject({ status: 0, stdout: expect.stringContaining("compile") });
-  expect(await flowc(folder, ["complie"])).toMatchObject({ status: 2, stderr: expect.stringContaining("Did you mean compile?") });
-  expect(await flowc(folder, ["check", "nowhere.flow"])).toMatchObject({ status: 2, stderr: "error: nowhere.flow does not exist\n" });
+  expect(await flowc(folder, ["complie"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Did you mean compile?"),
+  });
+  expect(await flowc(folder, ["check", "nowhere.flow"])).toMatchObject({
+    status: 2,
+    stderr: "error: nowhere.flow does not exist\n",
+  });
 });
 
 test("init leaves a project that runs and is formatted, and never overwrites", async () => {
   const folder = folderWith({ "package.json": "{}" });
   expect((await flowc(folder, ["init"])).status).toBe(0);
-  expect((await flowc(folder, ["run", "bill.flow", "--param", "input=orders.csv"])).stdout).toContain("<Total>54.00</Total>");
+  expect((await flowc(folder, ["run", "bill.flow", "--param", "input=orders.csv"])).stdout).toContain(
+    "<Total>54.00</Total>",
+  );
   expect((await flowc(folder, ["fmt", "--check"])).status).toBe(0);
   expect(readFileSync(join(folder, "package.json"), "utf8")).toBe("{}");
   expect((await flowc(folder, ["init"])).status).toBe(2);
@@ -25,11 +33,19 @@ test("init leaves a project that runs and is formatted, and never overwrites", a
 
 describe("compile", () => {
   test("removes output whose source is gone, and nothing else", async () => {
-    const folder = folderWith({ "a.flow": PROFILE, "b.flow": PROFILE, "deep/c.flow": PROFILE, "generated/mine.ts": "// mine\n" });
+    const folder = folderWith({
+      "a.flow": PROFILE,
+      "b.flow": PROFILE,
+      "deep/c.flow": PROFILE,
+      "generated/mine.ts": "// mine\n",
+    });
     await flowc(folder, ["compile"]);
     writeFiles(folder, { "generated/copy.ts": readFileSync(join(folder, "generated/deep/c.ts")) });
     rmSync(join(folder, "deep"), { recursive: true });
-    expect(await flowc(folder, ["compile", "--check"])).toMatchObject({ status: 1, stderr: expect.stringContaining("c.ts has no source") });
+    expect(await flowc(folder, ["compile", "--check"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("c.ts has no source"),
+    });
     expect((await flowc(folder, ["compile", "a.flow"])).status).toBe(0);
     expect(readdirSync(join(folder, "generated")).sort()).toEqual(["a.ts", "b.ts", "copy.ts", "mine.ts"]);
   });
@@ -61,10 +77,14 @@ describe("run", () => {
         yield "\${input.toText()} \${day} \${ids.sum()} \${code}"
       }`,
     });
-    const run = (...params: string[]) => flowc(folder, ["run", "main.flow", ...params.flatMap((param) => ["--param", param])], { input: "hello" });
+    const run = (...params: string[]) =>
+      flowc(folder, ["run", "main.flow", ...params.flatMap((param) => ["--param", param])], { input: "hello" });
     expect((await run("input=-", "day=2027-01-31", "ids=1", "ids=2")).stdout).toBe("hello 2027-01-31 3 007\n");
     expect((await run("input=-", "day=2027-01-31", "ids=[4,5]", "code=a=b")).stdout).toBe("hello 2027-01-31 9 a=b\n");
-    expect(await run("input=-", "day=tomorrow", "ids=1")).toMatchObject({ status: 2, stderr: expect.stringContaining('day is "tomorrow"') });
+    expect(await run("input=-", "day=tomorrow", "ids=1")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('day is "tomorrow"'),
+    });
     expect(await run("inptu=-")).toMatchObject({ status: 2, stderr: expect.stringContaining("did you mean input?") });
     expect(await run("input=-")).toMatchObject({ status: 2, stderr: expect.stringContaining("--param day=") });
   });

@@ -4,12 +4,16 @@ import { expect, test } from "vitest";
 import { folderWith, projectRoot } from "../support/cli.js";
 import { generated, typeErrors } from "../support/compiled.js";
 
-const pages = ["README.md", ...readdirSync(join(projectRoot, "docs")).map((name) => `docs/${name}`)].filter((page) => page.endsWith(".md"));
+const pages = ["README.md", ...readdirSync(join(projectRoot, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith(".md"),
+);
 
 /** A block whose fence names a file, as in "```csv rates.csv", is there for the page's other blocks to import or embed. */
 function blocksOf(page: string) {
   const fences = readFileSync(join(projectRoot, page), "utf8").matchAll(/^```(\w+)(?: (\S+))?\n(.*?)^```$/gms);
-  const files = [...fences].flatMap(([, language, name, text], index) => (name || language === "flow" ? [[name ?? `example${index}.flow`, text]] : []));
+  const files = [...fences].flatMap(([, language, name, text], index) =>
+    name || language === "flow" ? [[name ?? `example${index}.flow`, text]] : [],
+  );
   return Object.fromEntries(files.map(([name, text]) => [`${page}/${name}`, text]));
 }
 
@@ -21,6 +25,8 @@ test("every example in the docs compiles, and passes tsc --strict", async () => 
 });
 
 test.each(pages)("the links of %s lead somewhere", (page) => {
-  const links = [...readFileSync(join(projectRoot, page), "utf8").matchAll(/\]\((?!\w+:|#)([^)#\s]+)/g)].map(([, target]) => join(projectRoot, page, "..", target));
+  const links = [...readFileSync(join(projectRoot, page), "utf8").matchAll(/\]\((?!\w+:|#)([^)#\s]+)/g)].map(
+    ([, target]) => join(projectRoot, page, "..", target),
+  );
   expect(links.filter((target) => !existsSync(target))).toEqual([]);
 });

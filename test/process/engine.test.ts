@@ -44,7 +44,13 @@ describe("the TypeScript interface", () => {
     const { Copy, Row } = await imported(COPY);
     const failure = await Copy.run({ input: "id\n1\nx\n" }, recorder()).catch((thrown) => thrown);
     expect(failure).toBeInstanceOf(Failure);
-    expect(failure).toMatchObject({ kind: "data", line: 3, field: "id", raw: "x", site: { file: "main.flow", line: 4 } });
+    expect(failure).toMatchObject({
+      kind: "data",
+      line: 3,
+      field: "id",
+      raw: "x",
+      site: { file: "main.flow", line: 4 },
+    });
     expect(() => Row.parse("id\n1\nx\n")).toThrow(expect.objectContaining({ line: 3 }));
     await expect(Copy.run({})).rejects.toThrow("the parameter input is missing");
   });
@@ -98,7 +104,10 @@ describe("past the memory budget", () => {
         }
       }`);
     const total = (200_000 * 199_999) / 2;
-    expect(await Twice.run({ input: Readable.from(rows(200_000).match(/[^]{1,7001}/g)!) })).toEqual([total, total + 100_000]);
+    expect(await Twice.run({ input: Readable.from(rows(200_000).match(/[^]{1,7001}/g)!) })).toEqual([
+      total,
+      total + 100_000,
+    ]);
   });
 
   test("what a failed attempt gathered is dropped, and the rest is kept in order", async () => {
@@ -154,7 +163,10 @@ describe("loops", () => {
     let most = 0;
     const read = (name) =>
       new Promise((resolve) => {
-        most = Math.max(most, waiting.push(() => resolve(name)));
+        most = Math.max(
+          most,
+          waiting.push(() => resolve(name)),
+        );
         setImmediate(() => waiting.pop()!());
       });
     const names = Array.from({ length: 30 }, (_, index) => String(index));
@@ -180,7 +192,9 @@ describe("loops", () => {
     const remove = vi.fn(() => Promise.reject(new Failure("unavailable", "down")));
     const waits: number[] = [];
     const clock = { now: () => undefined, uuid: () => "id", sleep: async (wait) => void waits.push(wait) };
-    expect(await Main.run({}, { ...recorder(), clock, connections: { disk: { delete: remove } } })).toEqual(["unavailable"]);
+    expect(await Main.run({}, { ...recorder(), clock, connections: { disk: { delete: remove } } })).toEqual([
+      "unavailable",
+    ]);
     expect(waits).toEqual([1000, 2000, 4000]);
     expect(remove.mock.calls.map(([name]) => name)).toEqual(["a", "a", "a", "a"]);
   });

@@ -24,20 +24,34 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}, when
   return folder;
 }
 
-const environment = (folder: string, env = {}) => ({ ...process.env, NO_COLOR: "1", FLOWC_HOME: join(folder, ".flowc"), ...env });
+const environment = (folder: string, env = {}) => ({
+  ...process.env,
+  NO_COLOR: "1",
+  FLOWC_HOME: join(folder, ".flowc"),
+  ...env,
+});
 
 /** Runs a program in a folder to its end. */
-export function execute(folder: string, program: string, args: string[], { env = {}, input = "" as string | Uint8Array } = {}) {
+export function execute(
+  folder: string,
+  program: string,
+  args: string[],
+  { env = {}, input = "" as string | Uint8Array } = {},
+) {
   return new Promise<{ status: number | null; stdout: string; stderr: string }>((resolve) => {
-    const child = execFile(program, args, { cwd: folder, env: environment(folder, env), maxBuffer: 2 ** 30 }, (_error, stdout, stderr) =>
-      resolve({ status: child.exitCode, stdout, stderr }),
+    const child = execFile(
+      program,
+      args,
+      { cwd: folder, env: environment(folder, env), maxBuffer: 2 ** 30 },
+      (_error, stdout, stderr) => resolve({ status: child.exitCode, stdout, stderr }),
     );
     child.stdin!.on("error", () => undefined).end(input);
   });
 }
 
 /** Runs the built command line in a folder to its end. */
-export const flowc = (folder: string, args: string[], options = {}) => execute(folder, process.execPath, [cli, ...args], options);
+export const flowc = (folder: string, args: string[], options = {}) =>
+  execute(folder, process.execPath, [cli, ...args], options);
 
 /** Starts the built command line, which is killed when the test ends. `output` is what it has printed so far. */
 export function startFlowc(folder: string, args: string[], env = {}) {

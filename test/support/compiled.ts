@@ -30,9 +30,16 @@ export async function typeErrors(folder: string) {
     module: "nodenext",
     types: ["node"],
     typeRoots: [join(projectRoot, "node_modules/@types")],
-    paths: { "flowc/runtime": [join(projectRoot, "runtime/index.ts")], "flowc/runtime/*": [join(projectRoot, "runtime/entries/*.ts")] },
+    paths: {
+      "flowc/runtime": [join(projectRoot, "runtime/index.ts")],
+      "flowc/runtime/*": [join(projectRoot, "runtime/entries/*.ts")],
+    },
   };
   writeFiles(folder, { "tsconfig.json": JSON.stringify({ compilerOptions }), "package.json": '{ "type": "module" }' });
-  const { status, stdout, stderr } = await execute(folder, process.execPath, [join(projectRoot, "node_modules/typescript/bin/tsc"), "--pretty", "false"]);
+  const { status, stdout, stderr } = await execute(folder, process.execPath, [
+    join(projectRoot, "node_modules/typescript/bin/tsc"),
+    "--pretty",
+    "false",
+  ]);
   return status === 0 ? "" : `${stdout}${stderr}` || "tsc failed";
 }

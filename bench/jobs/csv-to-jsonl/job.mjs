@@ -21,7 +21,15 @@ function line(order) {
   if (order.status === "CANCELLED") return "";
   const [month, day, year] = order.placed.split("/");
   const total = Number((Number(order.price) * Number(order.quantity)).toFixed(2));
-  const sale = { id: Number(order.id), placed: `${year}-${month}-${day}`, name: `${order.first} ${order.last}`, email: order.email, city: order.city, sku: order.sku, total };
+  const sale = {
+    id: Number(order.id),
+    placed: `${year}-${month}-${day}`,
+    name: `${order.first} ${order.last}`,
+    email: order.email,
+    city: order.city,
+    sku: order.sku,
+    total,
+  };
   return `${JSON.stringify(sale)}\n`;
 }
 
@@ -31,7 +39,10 @@ export const script = (out, input) =>
     if (text !== "") out.write(text);
   });
 
-export const nodeRed = { nodes: ([read], work) => [read, csvNode(), work], work: ({ payload }) => payload.map(line).join("") };
+export const nodeRed = {
+  nodes: ([read], work) => [read, csvNode(), work],
+  work: ({ payload }) => payload.map(line).join(""),
+};
 
 export const duckdb = (output, input) => `
   copy (

@@ -7,16 +7,34 @@ export const inputs = {
   input: {
     file: "orders.jsonl",
     record(id, random) {
-      const customer = { name: `${random.title()} ${random.pick(["Ltd", "Traders", "Foods", "& Sons"])}`, email: `${random.word()}@example.com`, city: random.place() };
-      const items = Array.from({ length: 1 + random.below(5) }, () => `{"sku":"SKU-${random.below(100000)}","quantity":${1 + random.below(20)},"price":${random.money()}}`);
+      const customer = {
+        name: `${random.title()} ${random.pick(["Ltd", "Traders", "Foods", "& Sons"])}`,
+        email: `${random.word()}@example.com`,
+        city: random.place(),
+      };
+      const items = Array.from(
+        { length: 1 + random.below(5) },
+        () => `{"sku":"SKU-${random.below(100000)}","quantity":${1 + random.below(20)},"price":${random.money()}}`,
+      );
       return `{"id":${id},"placed":"${random.date().join("-")}","customer":${JSON.stringify(customer)},"items":[${items.join()}]}\n`;
     },
   },
 };
 
 function invoice({ id, placed, customer, items }, attribute) {
-  const Line = items.map(({ sku, quantity, price }) => ({ ...attribute("sku", sku), Quantity: quantity, Amount: (price * quantity).toFixed(2) }));
-  return { ...attribute("id", id), Date: placed, Name: customer.name, Email: customer.email, City: customer.city, Line };
+  const Line = items.map(({ sku, quantity, price }) => ({
+    ...attribute("sku", sku),
+    Quantity: quantity,
+    Amount: (price * quantity).toFixed(2),
+  }));
+  return {
+    ...attribute("id", id),
+    Date: placed,
+    Name: customer.name,
+    Email: customer.email,
+    City: customer.city,
+    Line,
+  };
 }
 
 async function writeInvoices(out, input, convert) {
@@ -45,11 +63,22 @@ export const nodeRed = {
     read,
     work,
     { type: "xml", property: "payload" },
-    { type: "function", func: 'msg.payload = msg.payload.replace(/<Invoice |<\\/Invoices>/g, "\\n$&"); return msg;', outputs: 1 },
+    {
+      type: "function",
+      func: 'msg.payload = msg.payload.replace(/<Invoice |<\\/Invoices>/g, "\\n$&"); return msg;',
+      outputs: 1,
+    },
   ],
   work({ payload }) {
     const attribute = (name, value) => ({ $: { [name]: value } });
-    return { Invoices: { Invoice: payload.trimEnd().split("\n").map((line) => invoice(JSON.parse(line), attribute)) } };
+    return {
+      Invoices: {
+        Invoice: payload
+          .trimEnd()
+          .split("\n")
+          .map((line) => invoice(JSON.parse(line), attribute)),
+      },
+    };
   },
 };
 

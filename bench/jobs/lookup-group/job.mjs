@@ -15,7 +15,8 @@ export const inputs = {
     file: "customers.csv",
     records: 10000,
     head: "id,name,region,segment\n",
-    record: (id, random) => `C${100000 + id},${random.title()} ${random.title()},${random.place()},${random.pick(["retail", "trade", "public", "online"])}\n`,
+    record: (id, random) =>
+      `C${100000 + id},${random.title()} ${random.title()},${random.place()},${random.pick(["retail", "trade", "public", "online"])}\n`,
   },
 };
 
@@ -32,7 +33,8 @@ function tally() {
       group.sales++;
       group.cents += Math.round(Number(sale.price) * 100) * Number(sale.quantity);
     },
-    csv: () => `region,segment,sales,revenue\n${[...groups].map(([key, { sales, cents }]) => `${key},${sales},${(cents / 100).toFixed(2)}\n`).join("")}`,
+    csv: () =>
+      `region,segment,sales,revenue\n${[...groups].map(([key, { sales, cents }]) => `${key},${sales},${(cents / 100).toFixed(2)}\n`).join("")}`,
   };
 }
 
@@ -44,7 +46,14 @@ export async function script(out, input, table) {
 }
 
 export const nodeRed = {
-  nodes: ([sales, customers], work) => [customers, csvNode(), { type: "function", func: "msg.table = msg.payload; return msg;", outputs: 1 }, sales, csvNode(), work],
+  nodes: ([sales, customers], work) => [
+    customers,
+    csvNode(),
+    { type: "function", func: "msg.table = msg.payload; return msg;", outputs: 1 },
+    sales,
+    csvNode(),
+    work,
+  ],
   work({ table, payload }) {
     const totals = tally();
     table.forEach(totals.know);
@@ -68,5 +77,9 @@ export const miller = (input, table) =>
     ["--csv", "join", "-f", table, "-l", "id", "-r", "customer", "-j", "customer"],
     ["put", "$cents = round($price * 100) * $quantity"],
     ["stats1", "-a", "count,sum", "-f", "cents", "-g", "region,segment"],
-    ["put", '$* = { "region": $region, "segment": $segment, "sales": $cents_count, "revenue": fmtnum($cents_sum / 100, "%.2f") }', input],
+    [
+      "put",
+      '$* = { "region": $region, "segment": $segment, "sales": $cents_count, "revenue": fmtnum($cents_sum / 100, "%.2f") }',
+      input,
+    ],
   ].flatMap((verb, index) => (index === 0 ? verb : ["then", ...verb]));

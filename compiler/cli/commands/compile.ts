@@ -39,12 +39,15 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
     const found = differences(root, out, files);
     if (files.length === 0 && found.orphans.length === 0 && !flags.watch) openWorkspace(paths);
     if (found.foreign.length > 0) {
-      throw usageError(`${found.foreign.map(shown).join(", ")} would be overwritten, but flowc did not write it; move it, or choose another --out`);
+      throw usageError(
+        `${found.foreign.map(shown).join(", ")} would be overwritten, but flowc did not write it; move it, or choose another --out`,
+      );
     }
     if (flags.check) {
       for (const file of found.stale) say(`${shown(file.path)} is not what ${file.source} compiles to`);
       for (const orphan of found.orphans) say(`${shown(orphan)} has no source`);
-      if (found.stale.length + found.orphans.length > 0) throw new Exit(FAILED, "the generated code is stale; run `flowc compile`");
+      if (found.stale.length + found.orphans.length > 0)
+        throw new Exit(FAILED, "the generated code is stale; run `flowc compile`");
       return say(`${counted(files.length, "file")} up to date.`);
     }
     update(root, out, found);

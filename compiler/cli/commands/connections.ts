@@ -34,8 +34,11 @@ export async function connectionsCommand(paths: string[], flags: { json?: boolea
   const pool = new ConnectionPool({ logger: { ...standardError, info: () => undefined } });
   const results = await Promise.all(connections.map((connection) => test(connection, pool)));
   await pool.close();
-  const lines = results.map(({ name, kind, ok, target, error }) => printable(`${ok ? "ok    " : "FAILED"}  ${name} (${kind}): ${[target, error].filter(Boolean).join(": ")}`));
-  if (flags.json || results.length > 0) console.log(flags.json ? JSON.stringify(results, undefined, 2) : lines.join("\n"));
+  const lines = results.map(({ name, kind, ok, target, error }) =>
+    printable(`${ok ? "ok    " : "FAILED"}  ${name} (${kind}): ${[target, error].filter(Boolean).join(": ")}`),
+  );
+  if (flags.json || results.length > 0)
+    console.log(flags.json ? JSON.stringify(results, undefined, 2) : lines.join("\n"));
   else say("There are no connections.");
   if (results.some((result) => !result.ok)) throw new Exit(FAILED);
 }

@@ -26,5 +26,9 @@ export async function fmtCommand(paths: string[], flags: { check?: boolean }): P
   }
   report(diagnostics);
   if (flags.check && changed.length > 0) throw new Exit(FAILED, "run `flowc fmt`");
-  say(flags.check ? `${counted(entries.length, "file")} formatted already.` : `Formatted ${counted(entries.length, "file")}: ${changed.length} changed.`);
+  say(
+    flags.check
+      ? `${counted(entries.length, "file")} formatted already.`
+      : `Formatted ${counted(entries.length, "file")}: ${changed.length} changed.`,
+  );
 }

@@ -30,13 +30,26 @@ export function programOf({ root = ".", file }: RunRecord): Promise<Program> {
   return loadProgram(workspaceAt(root, file));
 }
 
-const took = ({ startedAt, endedAt }: RunRecord): string => (endedAt === undefined ? "" : `${((Date.parse(endedAt) - Date.parse(startedAt)) / 1000).toFixed(2)} s`);
+const took = ({ startedAt, endedAt }: RunRecord): string =>
+  endedAt === undefined ? "" : `${((Date.parse(endedAt) - Date.parse(startedAt)) / 1000).toFixed(2)} s`;
 
 export async function listCommand(flags: RunFilter & { json?: boolean }): Promise<void> {
   const runs = await withStore((store) => listRuns(store, flags));
-  if (flags.json) return print(`[${runs.map(({ log: _log, failures: _failures, result: _result, ...run }) => runJson(run)).join(",\n")}]`);
+  if (flags.json)
+    return print(
+      `[${runs.map(({ log: _log, failures: _failures, result: _result, ...run }) => runJson(run)).join(",\n")}]`,
+    );
   if (runs.length === 0) return say("There are no such runs.");
-  const rows = runs.map((run) => [run.id, run.process, run.status, run.startedAt, took(run), grouped(run.done ?? 0), grouped(run.failed ?? 0), run.trigger]);
+  const rows = runs.map((run) => [
+    run.id,
+    run.process,
+    run.status,
+    run.startedAt,
+    took(run),
+    grouped(run.done ?? 0),
+    grouped(run.failed ?? 0),
+    run.trigger,
+  ]);
   print(columns([["ID", "PROCESS", "STATUS", "STARTED", "TOOK", "DONE", "FAILED", "TRIGGER"], ...rows]));
 }
 
@@ -48,10 +61,28 @@ function described(failure: FailureRecord): string {
 export async function showCommand(id: string, flags: { json?: boolean }): Promise<void> {
   const run = await withStore((store) => runWithId(store, id));
   if (flags.json) return print(runJson(run));
-  const facts = { Run: run.id, Process: `${run.process} in ${run.file}`, Status: run.status, Trigger: run.trigger, "Retry of": run.retryOf, Started: run.startedAt, Took: took(run), Parameters: run.parameters };
+  const facts = {
+    Run: run.id,
+    Process: `${run.process} in ${run.file}`,
+    Status: run.status,
+    Trigger: run.trigger,
+    "Retry of": run.retryOf,
+    Started: run.startedAt,
+    Took: took(run),
+    Parameters: run.parameters,
+  };
   const sections = {
     Error: run.error && described(run.error),
-    Steps: run.steps && columns(run.steps.map((step) => [`${step.file}:${step.line}:${step.column}`, step.doing ?? "loop", `${grouped(step.done)} done`, `${grouped(step.failed)} failed`])),
+    Steps:
+      run.steps &&
+      columns(
+        run.steps.map((step) => [
+          `${step.file}:${step.line}:${step.column}`,
+          step.doing ?? "loop",
+          `${grouped(step.done)} done`,
+          `${grouped(step.failed)} failed`,
+        ]),
+      ),
     "Failed documents": run.failures?.map(described).join("\n"),
     Log: run.log?.map(({ time, level, message }) => `${time} ${level}: ${message}`).join("\n"),
     "Not kept": run.omitted === undefined ? undefined : `${grouped(run.omitted)} more log entries and failed documents`,

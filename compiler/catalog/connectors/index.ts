@@ -1,0 +1,10 @@
+import type { Connector } from "../description.js";
+import { files } from "./files.js";
+import { http } from "./http.js";
+import { mail } from "./mail.js";
+import { odata } from "./odata.js";
+import { salesforce } from "./salesforce.js";
+import { sql } from "./sql.js";
+
+/** Every kind of connection that flowc brings. */
+export const connectors: readonly Connector[] = [files, sql, http, odata, salesforce, mail];
