@@ -1,0 +1,5 @@
+/** The functions behind the built-ins of documents and bytes. */
+export * from "./binary.js";
+export * from "./gzip.js";
+export * from "./unzip.js";
+export * from "./zip.js";

@@ -1,0 +1,98 @@
+import type Iconv from "iconv-lite";
+import { badData, type Failure, quoted, type Site } from "../failure.js";
+import { cached } from "./cached.js";
+import { codePointName } from "./code-points.js";
+
+/** Turns a stream of bytes into text, leaving out a byte order mark. A character may span two writes. */
+export interface Decoder {
+  write(bytes: Uint8Array): string;
+  end(): string;
+}
+
+const NO_BYTES = new Uint8Array();
+/** Names that iconv-lite knows, but that are not character sets or cannot be checked for bad bytes. */
+const REFUSED = /^(?:base64|hex|binary|cesu8|utf7.*|unicode11utf7|utf32.*|ucs4.*|)$/;
+
+/** A `require` keeps this synchronous, and a bundler still leaves the tables unevaluated until the first call. */
+function iconv(): typeof Iconv {
+  return require("iconv-lite") as typeof Iconv;
+}
+
+/** An encoding of text. Nothing is ever replaced by `?` or U+FFFD: what does not fit is a failure. */
+export class Charset {
+  readonly isUtf8: boolean;
+  /** What a document starts with. `encode` leaves it out, so that a document can be encoded in pieces. */
+  readonly byteOrderMark: Uint8Array;
+  private readonly id: string;
+
+  constructor(readonly name: string) {
+    const id = name.toLowerCase().replace(/[^a-z0-9]/g, "");
+    this.id = id === "ucs2" ? "utf16le" : id;
+    this.isUtf8 = id === "utf8";
+    this.byteOrderMark = id === "utf16" ? Uint8Array.of(0xfe, 0xff) : NO_BYTES;
+    if (!this.isUtf8 && (REFUSED.test(id) || !iconv().encodingExists(id)))
+      throw badData(`${quoted(name)} is not a known character set, such as "utf-8", "windows-1252" or "shift_jis"`);
+  }
+
+  encode(text: string, at?: Site): Uint8Array {
+    const bytes = this.tryEncode(text);
+    if (bytes !== undefined) return bytes;
+    const lacking = Array.from(new Set(text)).find((character) => this.tryEncode(character) === undefined) ?? text;
+    throw badData(`${this.name} has no character ${quoted(lacking)} (${codePointName(lacking)})`, at);
+  }
+
+  decode(bytes: Uint8Array, at?: Site): string {
+    const decoder = this.decoder(at);
+    return decoder.write(bytes) + decoder.end();
+  }
+
+  decoder(at?: Site): Decoder {
+    const failure = (): Failure => badData(`the bytes are not valid ${this.name}`, at);
+    if (this.isUnicode()) return unicodeDecoder(this.id, failure);
+    const decoder = iconv().getDecoder(this.id as Iconv.Encoding);
+    const checked = (text = ""): string => {
+      if (text.includes("\ufffd")) throw failure();
+      return text;
+    };
+    return { write: (bytes) => checked(decoder.write(bufferOf(bytes))), end: () => checked(decoder.end()) };
+  }
+
+  private isUnicode(): boolean {
+    return this.isUtf8 || this.id.startsWith("utf16");
+  }
+
+  private tryEncode(text: string): Uint8Array | undefined {
+    if (!text.isWellFormed()) return undefined;
+    if (this.isUtf8) return Buffer.from(text);
+    if (this.isUnicode())
+      return this.id === "utf16le" ? Buffer.from(text, "utf16le") : Buffer.from(text, "utf16le").swap16();
+    const bytes = iconv().encode(text, this.id);
+    return !text.includes("\ufffd") && iconv().decode(bytes, this.id) === text ? bytes : undefined;
+  }
+}
+
+/** The character set of a name such as `windows-1252`. */
+export const charset: (name: string) => Charset = cached((name) => new Charset(name));
+
+/** The same memory as a Buffer. */
+export function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function unicodeDecoder(id: string, failure: () => Failure): Decoder {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  const decode = (bytes: Uint8Array, stream: boolean): string => {
+    if (decoder === undefined) {
+      if (bytes.length === 0) return "";
+      // Plain UTF-16 starts with its byte order mark, or failing that nearly always with a Latin character.
+      const isBigEndian = id === "utf16be" || (id === "utf16" && (bytes[0] === 0xfe || bytes[0] === 0));
+      decoder = new TextDecoder(id === "utf8" ? "utf-8" : isBigEndian ? "utf-16be" : "utf-16le", { fatal: true });
+    }
+    try {
+      return decoder.decode(bytes, { stream });
+    } catch (thrown) {
+      throw thrown instanceof TypeError ? failure() : thrown;
+    }
+  };
+  return { write: (bytes) => decode(bytes, true), end: () => decode(NO_BYTES, false) };
+}

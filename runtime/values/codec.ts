@@ -1,0 +1,66 @@
+/** Flow values as plain data that JSON keeps exactly. Every array in the packed form starts with a tag; stores version it. */
+import { Failure } from "../failure.js";
+import { LocalDate, LocalDateTime, LocalTime } from "./calendar.js";
+import { Index } from "./compare.js";
+import { Decimal } from "./decimal.js";
+import { Duration, Instant } from "./instant.js";
+import { JsonNumber } from "./json-number.js";
+import { base64Of } from "./operators.js";
+
+/** The classes that are stored as their text. */
+const WRITTEN = {
+  date: LocalDate,
+  time: LocalTime,
+  datetime: LocalDateTime,
+  instant: Instant,
+  duration: Duration,
+  number: JsonNumber,
+};
+const WRITTEN_ENTRIES = Object.entries(WRITTEN);
+
+/** Any flow value but a document, as JSON-safe data. */
+export function packValue(value: unknown): unknown {
+  if (value === undefined) return ["absent"];
+  if (typeof value !== "object" || value === null) return value;
+  if (value instanceof Decimal)
+    return ["decimal", typeof value.units === "number" ? value.units : String(value.units), value.scale];
+  if (Array.isArray(value)) return ["list", value.map(packValue)];
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype || prototype === null) return mapMembers(value, packValue);
+  for (const [tag, type] of WRITTEN_ENTRIES) if (value instanceof type) return [tag, value.toString()];
+  if (value instanceof Uint8Array) return ["bytes", base64Of(value)];
+  if (value instanceof Index)
+    return ["index", value.entries().map((entry) => [packValue(entry.key), packValue(entry.value)])];
+  if ("chunks" in value && typeof value.chunks === "function")
+    throw new Failure("broken", "a document cannot be stored as a value");
+  return mapMembers(value, packValue);
+}
+
+/** The value that `packValue` was given. */
+export function unpackValue(packed: unknown): unknown {
+  if (typeof packed !== "object" || packed === null) return packed;
+  if (!Array.isArray(packed)) return mapMembers(packed, unpackValue);
+  const [tag, content, scale] = packed as [string, unknown, number];
+  switch (tag) {
+    case "absent":
+      return undefined;
+    case "decimal":
+      return Decimal.fromUnits(typeof content === "number" ? content : BigInt(content as string), scale);
+    case "list":
+      return (content as unknown[]).map(unpackValue);
+    case "bytes":
+      return Buffer.from(content as string, "base64");
+    case "index":
+      return new Index((content as unknown[][]).map(([key, value]) => [unpackValue(key), unpackValue(value)]));
+    default:
+      if (!Object.hasOwn(WRITTEN, tag)) throw new Failure("broken", "a stored value is damaged");
+      return WRITTEN[tag as keyof typeof WRITTEN].parse(content as string);
+  }
+}
+
+function mapMembers(record: object, convert: (member: unknown) => unknown): Record<string, unknown> {
+  // A spread copies even a field called `__proto__`, which can then be assigned like any other.
+  const copy: Record<string, unknown> = { ...record };
+  for (const name of Object.keys(copy)) copy[name] = convert(copy[name]);
+  return copy;
+}
