@@ -49,7 +49,7 @@ export class Charset {
   decoder(at?: Site): Decoder {
     const failure = (): Failure => badData(`the bytes are not valid ${this.name}`, at);
     if (this.isUnicode()) return unicodeDecoder(this.id, failure);
-    const decoder = iconv().getDecoder(this.id as Iconv.Encoding);
+    const decoder = iconv().getDecoder(this.id as Parameters<typeof Iconv.getDecoder>[0]);
     const checked = (text = ""): string => {
       if (text.includes("\ufffd")) throw failure();
       return text;
