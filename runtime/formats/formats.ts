@@ -1,10 +1,14 @@
 /** Joins each format's cursor and writer. */
 import { csvCursor } from "./csv/cursor.js";
+import { taggedCsvCursor } from "./csv/tagged-cursor.js";
 import { csvFrame, csvWriter } from "./csv/writer.js";
+import { fixedCursor } from "./fixed/cursor.js";
+import { fixedFrame, fixedWriter } from "./fixed/writer.js";
 import type { Cursor, Format, Frame } from "./format.js";
 import { jsonCursor, jsonLinesCursor } from "./json/cursor.js";
 import { jsonFrame, jsonLinesFrame, jsonLinesWriter, jsonWriter } from "./json/writer.js";
-import type { CsvOptions, JsonLinesOptions, JsonOptions, Layout, XmlOptions } from "./layout.js";
+import type { CsvOptions, FixedOptions, JsonLinesOptions, JsonOptions, Layout, XmlOptions } from "./layout.js";
+import { isMultiRecord } from "./lines/structure.js";
 import type { Writer } from "./writer.js";
 import { xmlCursor } from "./xml/cursor.js";
 import { xmlFrame, xmlWriter } from "./xml/writer.js";
@@ -24,8 +28,16 @@ function formatOf<Options>(
   };
 }
 
-/** Delimited text, a record on each row. */
-export const csv = (options: CsvOptions = {}): Format => formatOf("text/csv", options, csvCursor, csvWriter, csvFrame);
+const anyCsvCursor = (layout: Layout, options: CsvOptions, decoded: boolean): Cursor =>
+  (isMultiRecord(layout, options) ? taggedCsvCursor : csvCursor)(layout, options, decoded);
+
+/** Delimited text, a record on each row or group of rows. */
+export const csv = (options: CsvOptions = {}): Format =>
+  formatOf("text/csv", options, anyCsvCursor, csvWriter, csvFrame);
+
+/** Fields of fixed widths, a record on each line or group of lines. */
+export const fixed = (options: FixedOptions = {}): Format =>
+  formatOf("text/plain", options, fixedCursor, fixedWriter, fixedFrame);
 
 /** One JSON document. */
 export const json = (options: JsonOptions = {}): Format =>

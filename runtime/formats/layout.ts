@@ -20,6 +20,8 @@ export interface FieldLayout {
   readonly width?: number;
   readonly align?: "left" | "right";
   readonly pad?: string;
+  /** With a width: a number aligns right unless told otherwise, and only a text loses the digits that pad it. */
+  readonly holds?: "number" | "text";
   /** The number of places of a decimal whose point is not in the data. */
   readonly implied?: number;
   /** The values by which a line of this kind is known. */
@@ -39,6 +41,9 @@ interface CommonOptions {
   readonly encoding?: string;
 }
 
+/** What becomes of a line whose tag the profile does not know. */
+export type Others = "fail" | "skip";
+
 export interface CsvOptions extends CommonOptions {
   readonly delimiter?: string;
   readonly header?: boolean;
@@ -47,12 +52,14 @@ export interface CsvOptions extends CommonOptions {
   readonly trim?: boolean;
   readonly decimalMark?: string;
   readonly formulas?: "guard" | "keep";
+  readonly others?: Others;
 }
 
 export interface FixedOptions extends CommonOptions {
   readonly newline?: string;
   readonly block?: number;
   readonly filler?: string;
+  readonly others?: Others;
 }
 
 export type JsonLinesOptions = CommonOptions;

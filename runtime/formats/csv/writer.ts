@@ -8,7 +8,7 @@ import { type Constant, constant, type Escapes, escapes } from "../writing/byte-
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { compileLineSlots, type LineSlot, LineWriter } from "../writing/line-writer.js";
 import { planCache } from "../writing/plans.js";
-import type { WriterPlan } from "../writing/record-writer.js";
+import type { ValueKind, WriterPlan } from "../writing/record-writer.js";
 
 interface CsvSlot extends LineSlot<CsvSlot> {
   /** The delimiter, or the line break. */
@@ -31,11 +31,14 @@ interface CsvPlan extends WriterPlan<CsvSlot> {
 
 const FORMULA = /^'*[=@+\-\t\r]/;
 const SIGNED_NUMBER = /^[+-][0-9 ()./-]*$/;
+const COMMA = 0x2c;
 const LETTER_A = 0x41;
 const BYTE_ORDER_MARK = 0xfeff;
 const verbatim = escapes((character) => character);
 
 const guarded = (text: string): string => (FORMULA.test(text) && !SIGNED_NUMBER.test(text) ? `'${text}` : text);
+
+const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
 
 const inQuotes = (text: string, quote: string): string => quote + text.replaceAll(quote, () => quote + quote) + quote;
 
@@ -90,25 +93,36 @@ class CsvWriter extends LineWriter<CsvSlot> {
   protected putText(slot: CsvSlot, text: string): void {
     // Whatever a spreadsheet would run starts with a character that comes before the letters.
     const risky = text.length > 0 && text.charCodeAt(0) < LETTER_A && this.plan.guardsFormulas;
-    this.putSpelled(slot, risky ? guarded(text) : text);
+    this.putCell(slot, risky ? guarded(text) : text);
   }
 
-  protected override putSpelled(slot: CsvSlot, text: string): void {
+  protected override putSpelled(slot: CsvSlot, text: string, kind: ValueKind): void {
+    // A mask is always written with a decimal point.
+    this.putCell(slot, kind === "number" && this.decimalMark === COMMA ? swapMarks(text) : text);
+  }
+
+  protected putBlank(slot: CsvSlot): void {
+    if (slot.column === 0 && slot.last) this.putEmptyText(slot);
+    else this.endCell(slot);
+  }
+
+  /** Two quotes also tell a row of one empty cell from an empty line. */
+  private putEmptyText(slot: CsvSlot): void {
+    const { quote } = this.plan;
+    this.putEscaped(slot, quote + quote, verbatim, "CSV");
+    if (slot.column === 0 && slot.last && quote !== "") this.blank = false;
+    this.endCell(slot);
+  }
+
+  private putCell(slot: CsvSlot, text: string): void {
     const { out, plan } = this;
-    if (text.length === 0) {
-      if (!slot.field.optional) this.putEscaped(slot, plan.quote + plan.quote, verbatim, "CSV");
-      return this.endCell(slot);
-    }
+    if (text.length === 0) return slot.field.optional ? this.putBlank(slot) : this.putEmptyText(slot);
     const start = out.position;
     if (plan.checksText || out.text(text, plan.unquoted) >= 0) {
       out.position = start;
       this.putCarefully(slot, text);
     }
     this.blank = false;
-    this.endCell(slot);
-  }
-
-  protected putBlank(slot: CsvSlot): void {
     this.endCell(slot);
   }
 
@@ -123,7 +137,7 @@ class CsvWriter extends LineWriter<CsvSlot> {
     const { out } = this;
     const text = out.bytes.toString("latin1", this.cellStart, out.position);
     out.position = this.cellStart;
-    this.putSpelled(slot, text);
+    this.putCell(slot, text);
   }
 
   private endCell(slot: CsvSlot): void {

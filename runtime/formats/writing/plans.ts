@@ -1,5 +1,6 @@
 /** What is worked out from a layout once, and not for each document. */
 import { Failure } from "../../failure.js";
+import { cachedByLayout } from "../layout-cache.js";
 import type { FieldLayout, Layout } from "../layout.js";
 
 /** One place where a value is written: a field, or the items of a list. */
@@ -12,18 +13,13 @@ export interface Slot<Self> {
   inner: readonly Self[] | undefined;
 }
 
-/** Keeps what `compile` makes of a layout and its options, in each of a few numbered variants. */
+/** Keeps what `compile` makes of a layout and its options, for one record or many, as bytes or as text. */
 export function planCache<Options extends object, Plan>(
   compile: (layout: Layout, options: Options, many: boolean, decoded: boolean) => Plan,
 ): (layout: Layout, options: Options, many: boolean, decoded: boolean) => Plan {
-  const byLayout = new WeakMap<Layout, WeakMap<Options, Plan[]>>();
-  return (layout, options, many, decoded) => {
-    let byOptions = byLayout.get(layout);
-    if (byOptions === undefined) byLayout.set(layout, (byOptions = new WeakMap()));
-    let plans = byOptions.get(options);
-    if (plans === undefined) byOptions.set(options, (plans = []));
-    return (plans[(many ? 2 : 0) + (decoded ? 1 : 0)] ??= compile(layout, options, many, decoded));
-  };
+  const variantsOf = cachedByLayout<Options, Plan[]>(() => []);
+  return (layout, options, many, decoded) =>
+    (variantsOf(layout, options)[(many ? 2 : 0) + (decoded ? 1 : 0)] ??= compile(layout, options, many, decoded));
 }
 
 /** Keeps a layout's slots for each context that it is nested in, so that a recursive record is compiled only once. */
