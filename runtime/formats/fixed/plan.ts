@@ -9,7 +9,7 @@ export interface Column {
   readonly offset: number;
   readonly width: number;
   readonly right: boolean;
-  /** The bytes that pad it, on reading. Digits that pad anything but a text or a number are part of the value. */
+  /** The bytes that pad it, on reading. Digits are padding only in a text; in a number or a date they are left to be read. */
   readonly pad: Uint8Array;
   /** Zeros on its left do not change it. */
   readonly numeric: boolean;
@@ -32,11 +32,12 @@ function columnOf(layout: Layout, field: FieldLayout, offset: number): Column {
   if (width < 1) throw unfit(layout, `needs a @width for ${field.key}, to be a fixed-width line`);
   if (Array.from(pad).length !== 1) throw unfit(layout, `needs one character as the @pad of ${field.key}`);
   const numeric = holds === "number" || implied !== undefined;
+  const isPadded = field.tag?.some((value) => value.length < width) ?? holds === "text";
   return {
     offset,
     width,
     right: field.align === undefined ? numeric : field.align === "right",
-    pad: Buffer.from(holds === "text" || field.tag !== undefined || !/\d/.test(pad) ? pad : " "),
+    pad: Buffer.from(isPadded || !/\d/.test(pad) ? pad : " "),
     numeric,
     implied,
   };
