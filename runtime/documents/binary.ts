@@ -18,9 +18,7 @@ export function bytesOf(value: Binary, at?: Site): Uint8Array {
 
 /** A text's bytes in a character set, or else in UTF-8. */
 export function encodeText(text: string, encoding?: Charset, at?: Site): Uint8Array {
-  return encoding === undefined
-    ? bytesOf(text, at)
-    : Buffer.concat([encoding.byteOrderMark, encoding.encode(text, at)]);
+  return encoding === undefined ? bytesOf(text, at) : encoding.encode(text, at);
 }
 
 /** The text of bytes in a character set, or else in UTF-8, without a byte order mark. */

@@ -21,19 +21,17 @@ function iconv(): typeof Iconv {
 /** An encoding of text. Nothing is ever replaced by `?` or U+FFFD: what does not fit is a failure. */
 export class Charset {
   readonly isUtf8: boolean;
-  /** What a document starts with. `encode` leaves it out, so that a document can be encoded in pieces. */
-  readonly byteOrderMark: Uint8Array;
   private readonly id: string;
 
   constructor(readonly name: string) {
     const id = name.toLowerCase().replace(/[^a-z0-9]/g, "");
     this.id = id === "ucs2" ? "utf16le" : id;
     this.isUtf8 = id === "utf8";
-    this.byteOrderMark = id === "utf16" ? Uint8Array.of(0xfe, 0xff) : NO_BYTES;
     if (!this.isUtf8 && (REFUSED.test(id) || !iconv().encodingExists(id)))
       throw badData(`${quoted(name)} is not a known character set, such as "utf-8", "windows-1252" or "shift_jis"`);
   }
 
+  /** Plain UTF-16 starts with a byte order mark, even for the empty text. */
   encode(text: string, at?: Site): Uint8Array {
     const bytes = this.tryEncode(text);
     if (bytes !== undefined) return bytes;
@@ -49,6 +47,15 @@ export class Charset {
   decoder(at?: Site): Decoder {
     const failure = (): Failure => badData(`the bytes are not valid ${this.name}`, at);
     if (this.isUnicode()) return unicodeDecoder(this.id, failure);
+    const beyond = beyondSet(this.id);
+    if (beyond !== undefined) {
+      const write = (bytes: Uint8Array): string => {
+        const text = bufferOf(bytes).toString("latin1");
+        if (beyond.test(text)) throw failure();
+        return text;
+      };
+      return { write, end: () => "" };
+    }
     const decoder = iconv().getDecoder(this.id as Parameters<typeof Iconv.getDecoder>[0]);
     const checked = (text = ""): string => {
       if (text.includes("\ufffd")) throw failure();
@@ -64,8 +71,10 @@ export class Charset {
   private tryEncode(text: string): Uint8Array | undefined {
     if (!text.isWellFormed()) return undefined;
     if (this.isUtf8) return Buffer.from(text);
-    if (this.isUnicode())
-      return this.id === "utf16le" ? Buffer.from(text, "utf16le") : Buffer.from(text, "utf16le").swap16();
+    if (this.id === "utf16le") return Buffer.from(text, "utf16le");
+    if (this.isUnicode()) return Buffer.from(this.id === "utf16" ? `\ufeff${text}` : text, "utf16le").swap16();
+    const beyond = beyondSet(this.id);
+    if (beyond !== undefined) return beyond.test(text) ? undefined : Buffer.from(text, "latin1");
     const bytes = iconv().encode(text, this.id);
     return !text.includes("\ufffd") && iconv().decode(bytes, this.id) === text ? bytes : undefined;
   }
@@ -77,6 +86,12 @@ export const charset: (name: string) => Charset = cached((name) => new Charset(n
 /** The same memory as a Buffer. */
 export function bufferOf(bytes: Uint8Array): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** The characters that ASCII or Latin-1 lacks. iconv-lite takes Latin-1 for windows-1252, as browsers do, and would write a euro sign. */
+function beyondSet(id: string): RegExp | undefined {
+  if (/^(?:us)?ascii$/.test(id)) return /[^\0-\x7f]/;
+  return /^(?:latin1|l1|iso88591|cp819|ibm819)$/.test(id) ? /[^\0-\xff]/ : undefined;
 }
 
 function unicodeDecoder(id: string, failure: () => Failure): Decoder {
