@@ -31,7 +31,10 @@ test("cut-off or empty gzip data fails its document, and a source's failure keep
 });
 
 test("zip streams an archive that another reader takes, and unzip streams its files", async () => {
-  const archive = await zip([{ name: "é/rows.txt", body: streamOf(body) }, { name: "empty", body: "" }]).load();
+  const archive = await zip([
+    { name: "é/rows.txt", body: streamOf(body) },
+    { name: "empty", body: "" },
+  ]).load();
   expect(body.equals(unzipSync(archive)["é/rows.txt"])).toBe(true);
   const [rows, empty] = unzip(archive);
   expect([rows.name, empty.name]).toEqual(["é/rows.txt", "empty"]);

@@ -13,7 +13,9 @@ const units = fc.oneof(
   fc.bigInt(SAFE - 5n, SAFE + 5n),
   fc.bigInt(-(10n ** 30n), 10n ** 30n),
 );
-const spelling = fc.tuple(units, fc.oneof(fc.nat(4), fc.nat(25))).map(([digits, scale]) => new Exact(`${digits}e-${scale}`).toFixed(scale));
+const spelling = fc
+  .tuple(units, fc.oneof(fc.nat(4), fc.nat(25)))
+  .map(([digits, scale]) => new Exact(`${digits}e-${scale}`).toFixed(scale));
 
 function expectValue(actual, expected, scale = expected.decimalPlaces()) {
   const rounded = expected.toDecimalPlaces(scale);
@@ -36,7 +38,8 @@ test("arithmetic agrees with decimal.js", () => {
     expect(a.toNumber()).toBe(Number(left));
     expect(keyOf(a) === keyOf(b)).toBe(x.equals(y));
     expect(keyOf(a.round(a.scale + places))).toBe(keyOf(a));
-    if (x.abs().lessThan(2 ** 52)) expect([floor(a), ceil(a)]).toEqual([x.floor().toNumber() + 0, x.ceil().toNumber() + 0]);
+    if (x.abs().lessThan(2 ** 52))
+      expect([floor(a), ceil(a)]).toEqual([x.floor().toNumber() + 0, x.ceil().toNumber() + 0]);
     if (y.isZero()) return;
     expectValue(a.dividedBy(b), x.dividedBy(y).toDecimalPlaces(20));
     expectValue(remainder(a, b), x.modulo(y), scale);
@@ -50,11 +53,20 @@ test("a quotient of large ints is not taken for whole because its float is", () 
 });
 
 test.each([
-  ["25.8900", "25.8900"], ["-0.00", "0.00"], ["+7", "7"], [".5", "0.5"], ["5.", "5"], ["1.5e3", "1500"], ["15E-3", "0.015"], ["007", "7"],
+  ["25.8900", "25.8900"],
+  ["-0.00", "0.00"],
+  ["+7", "7"],
+  [".5", "0.5"],
+  ["5.", "5"],
+  ["1.5e3", "1500"],
+  ["15E-3", "0.015"],
+  ["007", "7"],
 ])("%s reads as %s", (text, expected) => expect(Decimal.parse(text).toString()).toBe(expected));
 
-test.each(["", "-", ".", "-.", "1.2.3", "1,5", " 1", "1e", "0x10", "NaN", "1e1001", "1e-1001", "1e999999999999"])("%j is refused", (text) =>
-  expect(Decimal.tryParse(text)).toBeUndefined());
+test.each(["", "-", ".", "-.", "1.2.3", "1,5", " 1", "1e", "0x10", "NaN", "1e1001", "1e-1001", "1e999999999999"])(
+  "%j is refused",
+  (text) => expect(Decimal.tryParse(text)).toBeUndefined(),
+);
 
 test("failures name their cause", () => {
   expect(() => Decimal.parse("1e5000")).toThrow("FLOWC_MAX_DECIMAL_DIGITS");
@@ -64,16 +76,41 @@ test("failures name their cause", () => {
 });
 
 test.each([
-  ["#,##0.00", "1234567.891", "1,234,567.89"], ["#,##0.00", "-0.001", "0.00"], ["0.00", "2.665", "2.67"], ["#.##", "0.5", "0.5"],
-  ["#.00", "0.5", ".50"], ["#", "0", "0"], ["00000", "-42", "-00042"], ["0.0%", "0.256", "25.6%"], ["0‰", "0.025", "25‰"],
-  ["$#,##0.00;($#,##0.00)", "-1234.5", "($1,234.50)"], ["0.00;0.00-", "-3", "3.00-"], ["'#'0 o''clock", "5", "#5 o'clock"],
-  ["0.###E0", "1234", "1.234E3"], ["0.0E00", "0.0999", "1.0E-01"], ["##0.##E0", "12345", "12.35E3"], ["00.###E0", "0.00123", "12.3E-4"], ["0.00 EUR", "3", "3.00 EUR"],
-])("the mask %s writes %s as %s", (pattern, value, expected) => expect(numberMask(pattern).format(Decimal.parse(value))).toBe(expected));
+  ["#,##0.00", "1234567.891", "1,234,567.89"],
+  ["#,##0.00", "-0.001", "0.00"],
+  ["0.00", "2.665", "2.67"],
+  ["#.##", "0.5", "0.5"],
+  ["#.00", "0.5", ".50"],
+  ["#", "0", "0"],
+  ["00000", "-42", "-00042"],
+  ["0.0%", "0.256", "25.6%"],
+  ["0‰", "0.025", "25‰"],
+  ["$#,##0.00;($#,##0.00)", "-1234.5", "($1,234.50)"],
+  ["0.00;0.00-", "-3", "3.00-"],
+  ["'#'0 o''clock", "5", "#5 o'clock"],
+  ["0.###E0", "1234", "1.234E3"],
+  ["0.0E00", "0.0999", "1.0E-01"],
+  ["##0.##E0", "12345", "12.35E3"],
+  ["00.###E0", "0.00123", "12.3E-4"],
+  ["0.00 EUR", "3", "3.00 EUR"],
+])("the mask %s writes %s as %s", (pattern, value, expected) =>
+  expect(numberMask(pattern).format(Decimal.parse(value))).toBe(expected),
+);
 
 test.each([
-  ["#,##0.00", "1,250", "1250"], ["#,##0.00", "12,50", undefined], ["0.00", "1,250.00", undefined], ["0%", "25%", "0.25"], ["0%", "25", undefined],
-  ["$0.00;($0.00)", "($ 3.10)", "-3.10"], ["$0.00", "3.125", "3.125"], ["0", "--3", undefined], ["0", "", undefined],
-])("the mask %s reads %j as %s", (pattern, text, expected) => expect(numberMask(pattern).read(text)?.toString()).toBe(expected));
+  ["#,##0.00", "1,250", "1250"],
+  ["#,##0.00", "12,50", undefined],
+  ["0.00", "1,250.00", undefined],
+  ["0%", "25%", "0.25"],
+  ["0%", "25", undefined],
+  ["$0.00;($0.00)", "($ 3.10)", "-3.10"],
+  ["$0.00", "3.125", "3.125"],
+  ["0", "--3", undefined],
+  ["0", "", undefined],
+])("the mask %s reads %j as %s", (pattern, text, expected) =>
+  expect(numberMask(pattern).read(text)?.toString()).toBe(expected),
+);
 
 test.each(["", "abc", "#.##0,00", "0#", "0.#0", "#,", "¤0", "'0", "0 0"])("the number mask %j is refused", (pattern) =>
-  expect(() => numberMask(pattern)).toThrow("the mask"));
+  expect(() => numberMask(pattern)).toThrow("the mask"),
+);

@@ -21,31 +21,45 @@ test("text is compared, counted and cut by code point", () => {
 test("a wildcard agrees with its regular expression", () => {
   const pattern = fc.string({ unit: fc.constantFrom("a", "😀", "*", "?"), maxLength: 5 });
   const property = fc.property(pattern, text, (signs, candidate) => {
-    expect(wildcard(signs).matches(candidate)).toBe(regex(signs.replaceAll("?", ".").replaceAll("*", ".*")).matches(candidate));
+    expect(wildcard(signs).matches(candidate)).toBe(
+      regex(signs.replaceAll("?", ".").replaceAll("*", ".*")).matches(candidate),
+    );
   });
   fc.assert(property, runs(2000));
 });
 
 test.each([
-  ["a|ab", "ab", true], ["a", "ab", false], ["(?m)a$", "a\nb", false], ["(?i)abc", "ABC", true], ["\\d{3}\\-\\d+", "555-1", true],
-  ["[\\w-.]+\\@x", "a-b.c@x", true], ["\\Q1+1\\E}", "1+1}", true], ["\\p{L}.", "é😀", true],
+  ["a|ab", "ab", true],
+  ["a", "ab", false],
+  ["(?m)a$", "a\nb", false],
+  ["(?i)abc", "ABC", true],
+  ["\\d{3}\\-\\d+", "555-1", true],
+  ["[\\w-.]+\\@x", "a-b.c@x", true],
+  ["\\Q1+1\\E}", "1+1}", true],
+  ["\\p{L}.", "é😀", true],
 ])("%s against %j is %s", (pattern, candidate, expected) => expect(regex(pattern).matches(candidate)).toBe(expected));
 
-test("a broken regular expression is explained", () => expect(() => regex("a)(b")).toThrow("is not a regular expression"));
+test("a broken regular expression is explained", () =>
+  expect(() => regex("a)(b")).toThrow("is not a regular expression"));
 
 test("parseJson accepts what JSON.parse accepts", () => {
-  const property = fc.property(fc.json({ maxDepth: 3 }), fc.nat(20), fc.constantFrom("", ...'",\\0-.e]}\n'), (valid, cut, noise) => {
-    for (const source of [valid, valid.slice(0, cut) + noise + valid.slice(cut + 1)]) {
-      let expected;
-      try {
-        expected = JSON.parse(source);
-      } catch {
-        expect(() => parseJson(source)).toThrow("is not JSON");
-        continue;
+  const property = fc.property(
+    fc.json({ maxDepth: 3 }),
+    fc.nat(20),
+    fc.constantFrom("", ...'",\\0-.e]}\n'),
+    (valid, cut, noise) => {
+      for (const source of [valid, valid.slice(0, cut) + noise + valid.slice(cut + 1)]) {
+        let expected;
+        try {
+          expected = JSON.parse(source);
+        } catch {
+          expect(() => parseJson(source)).toThrow("is not JSON");
+          continue;
+        }
+        expect(JSON.parse(jsonText(parseJson(source)))).toEqual(expected);
       }
-      expect(JSON.parse(jsonText(parseJson(source)))).toEqual(expected);
-    }
-  });
+    },
+  );
   fc.assert(property, runs(1000));
 });
 
@@ -60,7 +74,11 @@ const sample = () => ({
   none: null,
   list: ["decimal", undefined, 1.5, true],
   price: Decimal.parse("12345678901234567890.10"),
-  times: [values.LocalDate.parse("2024-02-29"), values.LocalTime.parse("10:00:00.000000001"), values.LocalDateTime.parse("2024-02-29T10:00")],
+  times: [
+    values.LocalDate.parse("2024-02-29"),
+    values.LocalTime.parse("10:00:00.000000001"),
+    values.LocalDateTime.parse("2024-02-29T10:00"),
+  ],
   moment: values.Instant.parse("2024-02-29T10:00+01"),
   wait: values.Duration.parse("-90s"),
   bytes: Buffer.from("hi"),
@@ -84,7 +102,13 @@ test("equality and order go by value", () => {
   expect([2, null, -1].sort(compare)).toEqual([-1, 2, null]);
 });
 
-test.each([["utf-8", "é😀"], ["UTF-16LE", "é😀"], ["utf-16", "é😀"], ["windows-1252", "€é"], ["Shift_JIS", "日本ｶ"]])("%s is decoded a byte at a time", (name, expected) => {
+test.each([
+  ["utf-8", "é😀"],
+  ["UTF-16LE", "é😀"],
+  ["utf-16", "é😀"],
+  ["windows-1252", "€é"],
+  ["Shift_JIS", "日本ｶ"],
+])("%s is decoded a byte at a time", (name, expected) => {
   const decoder = charset(name).decoder();
   const bytes = [...charset(name).encode(expected)];
   expect(bytes.map((byte) => decoder.write(Uint8Array.of(byte))).join("") + decoder.end()).toBe(expected);
@@ -92,9 +116,16 @@ test.each([["utf-8", "é😀"], ["UTF-16LE", "é😀"], ["utf-16", "é😀"], ["
 
 test("a character set never substitutes", () => {
   expect(() => charset("latin1").encode("5 €")).toThrow("U+20AC");
-  for (const [name, bytes] of [["utf-8", [0xc3]], ["ascii", [0xe9]], ["shift_jis", [0x93]], ["utf-16le", [0x41]], ["windows-1252", [0x81]]])
+  for (const [name, bytes] of [
+    ["utf-8", [0xc3]],
+    ["ascii", [0xe9]],
+    ["shift_jis", [0x93]],
+    ["utf-16le", [0x41]],
+    ["windows-1252", [0x81]],
+  ])
     expect(() => charset(name).decode(Uint8Array.from(bytes))).toThrow("not valid");
-  for (const name of ["base64", "klingon", "constructor"]) expect(() => charset(name)).toThrow("not a known character set");
+  for (const name of ["base64", "klingon", "constructor"])
+    expect(() => charset(name)).toThrow("not a known character set");
 });
 
 test("text is escaped for its place", () => {
@@ -115,6 +146,8 @@ test("operators and constraints fail as data", () => {
   expect(() => values.required(undefined, "order.note")).toThrow("order.note has no value");
   expect(() => values.divideFloats(1, 0)).toThrow("divided by zero");
   expect(() => values.checkLength("code", "😀", 2)).toThrow("shorter than 2 characters");
-  expect(() => values.checkRange("price", Decimal.parse("1.5"), undefined, Decimal.of(1))).toThrow("above the maximum of 1");
+  expect(() => values.checkRange("price", Decimal.parse("1.5"), undefined, Decimal.of(1))).toThrow(
+    "above the maximum of 1",
+  );
   expect(() => values.checkPattern("zip", "123456", "\\d{5}")).toThrow("does not match");
 });
