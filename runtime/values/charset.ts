@@ -76,6 +76,12 @@ export class Charset {
     const beyond = beyondSet(this.id);
     if (beyond !== undefined) return beyond.test(text) ? undefined : Buffer.from(text, "latin1");
     const bytes = iconv().encode(text, this.id);
+    // iconv-lite also widens other ISO sets to their Windows cousins, which have letters among the control codes.
+    if (
+      /^(?:iso8859|latin|tis620)/.test(this.id) &&
+      bytes.some((byte, index) => byte >> 5 === 4 && text.charCodeAt(index) !== byte)
+    )
+      return undefined;
     return !text.includes("\ufffd") && iconv().decode(bytes, this.id) === text ? bytes : undefined;
   }
 }

@@ -37,7 +37,8 @@ export class NumberMask {
       throw badMask(pattern, "is not in the form #,##0.0#: a comma groups digits and a point marks the decimals");
     const [, whole, point, zeros = "", hashes = "", exponent = ""] = match;
     const negative = split < 0 || split === pieces.length - 1 ? positive : section(pattern, pieces.slice(split + 1));
-    const isDistinct = negative.prefix !== positive.prefix || negative.suffix !== positive.suffix;
+    const isDistinct =
+      negative.prefix.trim() !== positive.prefix.trim() || negative.suffix.trim() !== positive.suffix.trim();
     this.positive = positive;
     this.negative = isDistinct ? negative : { prefix: `-${positive.prefix}`, suffix: positive.suffix };
     this.shift = first.some((piece) => isSign(piece, "%")) ? 2 : first.some((piece) => isSign(piece, "‰")) ? 3 : 0;
@@ -147,6 +148,8 @@ function section(pattern: string, pieces: readonly MaskPiece[]): Affixes & { dig
   if (pieces.slice(start, stop).some((piece) => piece.isQuoted)) throw badMask(pattern, "has text among its digits");
   if (pieces.slice(stop).some((piece) => isSign(piece, ",.;")))
     throw badMask(pattern, "has a stray , . or ; after its digits; put plain text in apostrophes");
+  if (/[\d.]\s*$/.test(affixes.prefix.replace(/(?<=\p{L})\./gu, "")) || /^\s*\d/.test(affixes.suffix))
+    throw badMask(pattern, "has text beside its digits that would read as part of the number");
   return { ...affixes, digits: textOf(start, stop) };
 }
 

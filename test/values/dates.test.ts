@@ -115,7 +115,7 @@ test.each(
     [Duration, "1s1h", undefined],
   ].map(([type, text, expected]) => ({ type, text, expected })),
 )("$type.name reads $text as $expected", ({ type, text, expected }) => {
-  expect(type.read(`1${text}1s`, 1, text.length + 1)?.toString()).toBe(expected);
+  expect(type.read(["1", text, "1s"].join(""), 1, text.length + 1)?.toString()).toBe(expected);
 });
 
 test("nanoseconds survive arithmetic", () => {

@@ -102,6 +102,7 @@ test.each([
   ["#,##0.00", "12,50", undefined],
   ["0.00", "1,250.00", undefined],
   ["0%", "25%", "0.25"],
+  ["# ;#", "1 ", "1"],
   ["0%", "25", undefined],
   ["$0.00;($0.00)", "($ 3.10)", "-3.10"],
   ["$0.00", "3.125", "3.125"],
@@ -111,6 +112,7 @@ test.each([
   expect(numberMask(pattern).read(text)?.toString()).toBe(expected),
 );
 
-test.each(["", "abc", "#.##0,00", "0#", "0.#0", "#,", "¤0", "'0", "0 0"])("the number mask %j is refused", (pattern) =>
-  expect(() => numberMask(pattern)).toThrow("the mask"),
+test.each(["", "abc", "#.##0,00", "0#", "0.#0", "#,", "¤0", "'0", "0 0", "0;10"])(
+  "the number mask %j is refused",
+  (pattern) => expect(() => numberMask(pattern)).toThrow("the mask"),
 );

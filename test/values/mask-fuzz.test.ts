@@ -20,12 +20,15 @@ function compiled(compile, pattern) {
 }
 
 test("any date mask is refused or works, and reads only within its slice", () => {
-  const pattern = joined([..."yMdHhkKmsSEDXZzaGuFwWY'-/:. é😀", "yyyy", "MM", "dd", "yyyy-MM-dd", "MMM", "'T'"], 10);
+  const pattern = joined(
+    [...Array.from("yMdHhkKmsSEDXZzaGuFwWY'-/:. é😀"), "yyyy", "MM", "dd", "yyyy-MM-dd", "MMM", "'T'"],
+    10,
+  );
   const property = fc.property(
     pattern,
     moment,
     fc.nat(30),
-    joined([..."0123456789+-: ZMa"], 2),
+    joined([...Array.from("0123456789+-: ZMa")], 2),
     (text, instant, cut, noise) => {
       const mask = compiled(dateMask, text);
       if (mask === undefined) return;
@@ -68,7 +71,7 @@ test("any number mask is refused, or reads back what it wrote exactly", () => {
     .tuple(fc.bigInt(-(10n ** 18n), 10n ** 18n), fc.nat(17), fc.nat(5))
     .map(([units, cut, scale]) => Decimal.fromUnits(units / 10n ** BigInt(cut), scale));
   const property = fc.property(
-    joined([..."#0,.E%;-+$()' 1", "0.00", "#,##0", "E0", ".####"], 7),
+    joined([...Array.from("#0,.E%;-+$()' 1"), "0.00", "#,##0", "E0", ".####"], 7),
     value,
     (pattern, number) => {
       const mask = compiled(numberMask, pattern);

@@ -46,7 +46,7 @@ test("parseJson accepts what JSON.parse accepts", () => {
   const property = fc.property(
     fc.json({ maxDepth: 3 }),
     fc.nat(20),
-    fc.constantFrom("", ...'",\\0-.e]}\n'),
+    fc.constantFrom("", ...Array.from('",\\0-.e]}\n')),
     (valid, cut, noise) => {
       for (const source of [valid, valid.slice(0, cut) + noise + valid.slice(cut + 1)]) {
         let expected;
@@ -115,13 +115,13 @@ test.each([
 });
 
 test("a character set never substitutes", () => {
-  expect(() => charset("latin1").encode("5 €")).toThrow("U+20AC");
+  for (const name of ["latin1", "ascii", "iso-8859-9"]) expect(() => charset(name).encode("5 €")).toThrow("U+20AC");
   for (const [name, bytes] of [
     ["utf-8", [0xc3]],
     ["ascii", [0xe9]],
     ["shift_jis", [0x93]],
     ["utf-16le", [0x41]],
-    ["windows-1252", [0x81]],
+    ["windows-1253", [0xaa]],
   ])
     expect(() => charset(name).decode(Uint8Array.from(bytes))).toThrow("not valid");
   for (const name of ["base64", "klingon", "constructor"])

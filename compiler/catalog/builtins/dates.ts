@@ -86,7 +86,7 @@ export const dateBuiltins: readonly Builtin[] = [
     epochMilliseconds: "Whole milliseconds since 1970-01-01T00:00Z.",
   }),
   on(instant)("inZone", { zone }, datetime, {
-    method: "inZone",
+    function: "inZone",
     fails: true,
     doc: "What the calendar and clocks in `zone` show.",
   }),

@@ -73,6 +73,11 @@ function writing(mask: DateMask, kind: MaskedKind, at: Site | undefined): DateMa
   return mask;
 }
 
+/** What a zone's calendar and clocks show at an instant. */
+export function inZone(value: Instant, zone: Zone, at?: Site): LocalDateTime {
+  return value.inZone(zone, at);
+}
+
 /** The moment at which a zone's clocks show a datetime, or at which a date starts there. */
 export function instantIn(value: LocalDate | LocalDateTime, zone: Zone, at?: Site): Instant {
   return Instant.fromLocal(value instanceof LocalDate ? value.atTime() : value, zone, at);
