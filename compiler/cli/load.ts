@@ -4,10 +4,11 @@ import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } f
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { RunRecord } from "../../runtime/history/record.js";
 import { build } from "./installation.js";
 import type { LinkOptions } from "./link.js";
 import type { Program } from "./program.js";
-import { readIfPresent, type Workspace } from "./workspace.js";
+import { readIfPresent, type Workspace, workspaceAt } from "./workspace.js";
 
 /** Programs that have not been compiled for this long leave the cache. */
 const KEPT_MILLISECONDS = 30 * 24 * 60 * 60 * 1000;
@@ -82,4 +83,9 @@ export async function loadProgram(workspace: Workspace, options: LinkOptions = {
   const address = cachedProgram(folder, key) ?? (await compileProgram(workspace, options, folder, key));
   const { modules } = (await import(address)) as Pick<Program, "modules">;
   return { modules, entries: workspace.entries, root: workspace.root };
+}
+
+/** Today's source of the process that a run ran. */
+export function programOf({ root = ".", file }: RunRecord): Promise<Program> {
+  return loadProgram(workspaceAt(root, file));
 }

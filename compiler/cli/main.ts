@@ -1,8 +1,12 @@
 #!/usr/bin/env node
 /** The commands. Each is loaded only when it is used, which keeps start-up short. */
-import { InvalidArgumentError, Option } from "commander";
-import { createCommandLine, main, wholeNumber, withRunOptions, withServeOptions } from "./command-line.js";
+import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import { version } from "./installation.js";
+import type { Program } from "./program.js";
+import { addRunsCommands } from "./usage/runs.js";
+import { openWorkspace } from "./workspace.js";
+
+const programAt = async (paths: string[]): Promise<Program> => (await import("./load.js")).loadProgram(openWorkspace(paths));
 
 const flowc = createCommandLine("flowc")
   .description("Integration as code: compiles .flow files to TypeScript.")
@@ -29,60 +33,30 @@ flowc
 
 withRunOptions(flowc.command("run <file> [process]"))
   .description("compile a process and run it")
-  .action(async (file, name, flags) => (await import("./commands/run.js")).runCommand(file, name, flags));
+  .action(async (file, name, flags) => (await import("./run-process.js")).runProcess(await programAt([file]), name, flags));
 
 withServeOptions(flowc.command("serve [paths...]"))
   .description("run schedules and listeners until stopped")
-  .action(async (paths, flags) => (await import("./commands/serve.js")).serveCommand(paths, flags));
+  .action(async (paths, flags) => (await import("./serve-program.js")).serveProgram(await programAt(paths), flags));
 
-const runs = flowc.command("runs").description("look into the history of runs");
-
-function moment(text: string): number {
-  // Without an offset, Date.parse would take the machine's zone.
-  const time = /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(text) ? Date.parse(text) : NaN;
-  if (Number.isNaN(time))
-    throw new InvalidArgumentError("Give a date or an instant, such as 2027-01-31 or 2027-01-31T06:00:00Z.");
-  return time;
-}
-
-runs
-  .command("list")
-  .description("list runs, the newest first")
-  .option("--process <name>", "only those of this process")
-  .addOption(
-    new Option("--status <status>", "only those with this status").choices([
-      "running",
-      "succeeded",
-      "failed",
-      "interrupted",
-    ]),
-  )
-  .option("--since <time>", "only those that started on or after this date or instant", moment)
-  .option("--limit <number>", "how many to list", wholeNumber, 20)
-  .option("--json", "print them as JSON")
-  .action(async (flags) => (await import("./commands/runs.js")).listCommand(flags));
-
-runs
-  .command("show <id>")
-  .description("show a run's parameters, counts, log and failed documents")
-  .option("--json", "print it as JSON")
-  .action(async (id, flags) => (await import("./commands/runs.js")).showCommand(id, flags));
-
-withRunOptions(runs.command("retry <id>"))
-  .description("run a process again, with the parameters and documents of an earlier run")
-  .option("--json", "print the new run as JSON, in place of its result")
-  .action(async (id, flags) => (await import("./commands/runs.js")).retryCommand(id, flags));
+addRunsCommands(flowc, async (run) => (await import("./load.js")).programOf(run));
 
 flowc
   .command("connections [paths...]")
   .description("test each connection")
   .option("--json", "print the results as JSON")
-  .action(async (paths, flags) => (await import("./commands/connections.js")).connectionsCommand(paths, flags));
+  .action(async (paths, flags) => (await import("./commands/connections.js")).connectionsCommand(await programAt(paths), flags));
 
 flowc
   .command("fmt [paths...]")
   .description("format the source")
   .option("--check", "change nothing, and fail if a file is not formatted")
   .action(async (paths, flags) => (await import("./commands/fmt.js")).fmtCommand(paths, flags));
+
+flowc
+  .command("bundle [paths...]")
+  .description("make one JavaScript file that runs or serves the project")
+  .option("-o, --out <file>", "where it goes", "bundle.mjs")
+  .action(async (paths, flags) => (await import("./commands/bundle.js")).bundleCommand(paths, flags));
 
 await main(flowc);

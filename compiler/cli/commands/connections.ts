@@ -2,10 +2,8 @@ import type { Connection } from "../../../runtime/connectors/connector.js";
 import { ConnectionPool } from "../../../runtime/connectors/pool.js";
 import { printable, standardError } from "../../../runtime/process/logger.js";
 import { Exit, FAILED } from "../exit.js";
-import { loadProgram } from "../load.js";
-import { connectionsOf } from "../program.js";
+import { connectionsOf, type Program } from "../program.js";
 import { say } from "../terminal.js";
-import { openWorkspace } from "../workspace.js";
 
 interface Tested {
   readonly name: string;
@@ -29,8 +27,8 @@ async function test(connection: Connection, pool: ConnectionPool): Promise<Teste
 }
 
 /** `flowc connections`. */
-export async function connectionsCommand(paths: string[], flags: { json?: boolean }): Promise<void> {
-  const connections = connectionsOf(await loadProgram(openWorkspace(paths)));
+export async function connectionsCommand(program: Program, flags: { json?: boolean }): Promise<void> {
+  const connections = connectionsOf(program);
   const pool = new ConnectionPool({ logger: { ...standardError, info: () => undefined } });
   const results = await Promise.all(connections.map((connection) => test(connection, pool)));
   await pool.close();

@@ -6,11 +6,9 @@ import { type FailureRecord, runJson, type RunRecord } from "../../../runtime/hi
 import type { Database } from "../../../runtime/store/database.js";
 import { storeOf } from "../../../runtime/store/store.js";
 import { usageError } from "../exit.js";
-import { loadProgram } from "../load.js";
 import type { Program } from "../program.js";
 import { type RunFlags, runProcess } from "../run-process.js";
 import { columns, grouped, print, say } from "../terminal.js";
-import { workspaceAt } from "../workspace.js";
 
 /** Does something with the store. */
 export async function withStore<T>(work: (store: Database) => Promise<T>): Promise<T> {
@@ -23,11 +21,6 @@ export async function runWithId(store: Database, id: string): Promise<RunRecord>
   const run = await findRun(store, id);
   if (run === undefined) throw usageError(`there is no run ${id}; \`flowc runs list\` shows them`);
   return run;
-}
-
-/** Today's source of the process that a run ran. */
-export function programOf({ root = ".", file }: RunRecord): Promise<Program> {
-  return loadProgram(workspaceAt(root, file));
 }
 
 const took = ({ startedAt, endedAt }: RunRecord): string =>
@@ -92,7 +85,7 @@ export async function showCommand(id: string, flags: { json?: boolean }): Promis
   for (const [title, text] of Object.entries(sections)) if (text) print(`\n${title}\n${text.replace(/^/gm, "  ")}`);
 }
 
-export async function retryCommand(id: string, flags: RunFlags & { json?: boolean }): Promise<void> {
+export async function retryCommand(id: string, flags: RunFlags, programOf: (run: RunRecord) => Promise<Program>): Promise<void> {
   const earlier = await withStore((store) => runWithId(store, id));
   if (earlier.status === "running") throw usageError(`the run ${id} is still going`);
   await runProcess(await programOf(earlier), earlier.process, flags, earlier);

@@ -1,0 +1,26 @@
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { checked } from "../checked.js";
+import { usageError } from "../exit.js";
+import { link } from "../link.js";
+import { grouped, say } from "../terminal.js";
+import { openWorkspace, readIfPresent } from "../workspace.js";
+
+const HEADER = "#!/usr/bin/env node\n// Bundled by flowc. Do not edit.\n";
+
+/** `flowc bundle`. */
+export async function bundleCommand(paths: string[], { out }: { out: string }): Promise<void> {
+  if (!/\.m?js$/.test(out)) throw usageError("a bundle is an ES module, so its name ends in .mjs or .js");
+  if (readIfPresent(out)?.toString("utf8", 0, HEADER.length) !== HEADER && readIfPresent(out) !== undefined) {
+    throw usageError(`${out} would be overwritten, but flowc did not write it`);
+  }
+  const workspace = openWorkspace(paths);
+  const main = `import { standalone } from "flowc/standalone"; await standalone({ modules, entries: ${JSON.stringify(workspace.entries)} });`;
+  // Without its comments, the bundle has no path of the machine that made it.
+  const esbuild = { minifyWhitespace: true, lineLimit: 200, legalComments: "eof" } as const;
+  const { code } = await link(workspace.root, checked(workspace).modules, { standalone: true, main, esbuild });
+  mkdirSync(dirname(out), { recursive: true });
+  writeFileSync(out, HEADER + code);
+  chmodSync(out, 0o755);
+  say(`Wrote ${out} (${grouped(Math.ceil(code.length / 1000))} kB). Try: node ${out} --help`);
+}

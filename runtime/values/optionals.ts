@@ -1,0 +1,11 @@
+/** What generated code calls to go on from a value that may be missing. */
+
+/** `next` of a value that is set. Null stays null and absent stays absent. */
+export function ifPresent<T, Result>(value: T, next: (value: NonNullable<T>) => Result): Result | null | undefined {
+  return value === null || value === undefined ? (value as null | undefined) : next(value);
+}
+
+/** `list[position]`, which is absent outside the list. */
+export function itemAt<T>(list: readonly T[], position: number): T | undefined {
+  return list[position];
+}
