@@ -8,7 +8,9 @@ import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 /** Tells this build's compiled programs from another's in the cache. */
 function hashOfSources() {
   const hash = createHash("sha256");
-  const files = ["compiler", "runtime"].flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`));
+  const files = ["compiler", "runtime"].flatMap((folder) =>
+    readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`),
+  );
   for (const file of files.filter((name) => name.endsWith(".ts")).sort()) hash.update(readFileSync(file));
   return hash.digest("hex");
 }

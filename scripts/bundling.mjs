@@ -5,7 +5,10 @@ export const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** The runtime's entry points, by their name under a folder. */
 export function runtimeEntries(folder) {
-  const entries = readdirSync("runtime/entries").map((file) => [`${folder}${file.slice(0, -3)}`, `runtime/entries/${file}`]);
+  const entries = readdirSync("runtime/entries").map((file) => [
+    `${folder}${file.slice(0, -3)}`,
+    `runtime/entries/${file}`,
+  ]);
   return { [`${folder}index`]: "runtime/index.ts", ...Object.fromEntries(entries) };
 }
 
@@ -18,6 +21,8 @@ export const bundling = {
   platform: "node",
   target: "node20.19",
   // Bundled CommonJS libraries require Node's own modules.
-  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
   logLevel: "warning",
 };

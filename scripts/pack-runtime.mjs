@@ -8,7 +8,14 @@ import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "flowc-runtime-"));
 const libraries = ["iconv-lite", "pino", "@opentelemetry/api"];
-await build({ ...bundling, entryPoints: runtimeEntries(""), outdir: folder, external: libraries, minifySyntax: true, minifyWhitespace: true });
+await build({
+  ...bundling,
+  entryPoints: runtimeEntries(""),
+  outdir: folder,
+  external: libraries,
+  minifySyntax: true,
+  minifyWhitespace: true,
+});
 cpSync("dist/types/runtime", join(folder, "types"), { recursive: true });
 cpSync("LICENSE", join(folder, "LICENSE"));
 
@@ -20,11 +27,17 @@ const runtime = {
   license,
   type,
   engines,
-  exports: { ".": { types: "./types/index.d.ts", default: "./index.js" }, "./*": { types: "./types/entries/*.d.ts", default: "./*.js" } },
+  exports: {
+    ".": { types: "./types/index.d.ts", default: "./index.js" },
+    "./*": { types: "./types/entries/*.d.ts", default: "./*.js" },
+  },
   dependencies: Object.fromEntries(libraries.map((name) => [name, dependencies[name]])),
   peerDependencies: { ...peerDependencies, libsql: dependencies.libsql },
   peerDependenciesMeta: { ...peerDependenciesMeta, libsql: { optional: true } },
 };
 writeFileSync(join(folder, "package.json"), JSON.stringify(runtime, undefined, 2));
-execFileSync("npm", ["pack", "--loglevel=warn", "--pack-destination", resolve(process.argv[2] ?? ".")], { cwd: folder, stdio: "inherit" });
+execFileSync("npm", ["pack", "--loglevel=warn", "--pack-destination", resolve(process.argv[2] ?? ".")], {
+  cwd: folder,
+  stdio: "inherit",
+});
 rmSync(folder, { recursive: true });

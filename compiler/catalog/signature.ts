@@ -23,5 +23,7 @@ export function showTaken({ type, takes }: ParameterDescription): string {
 
 /** A list of parameters, without its parentheses. */
 export function showParameters(parameters: readonly ParameterDescription[]): string {
-  return parameters.map((parameter) => `${parameter.name}${parameter.optional ? "?" : ""}: ${showTaken(parameter)}`).join(", ");
+  return parameters
+    .map((parameter) => `${parameter.name}${parameter.optional ? "?" : ""}: ${showTaken(parameter)}`)
+    .join(", ");
 }

@@ -6,7 +6,8 @@ import type { Program } from "./program.js";
 import { addRunsCommands } from "./usage/runs.js";
 import { openWorkspace } from "./workspace.js";
 
-const programAt = async (paths: string[]): Promise<Program> => (await import("./load.js")).loadProgram(openWorkspace(paths));
+const programAt = async (paths: string[]): Promise<Program> =>
+  (await import("./load.js")).loadProgram(openWorkspace(paths));
 
 const flowc = createCommandLine("flowc")
   .description("Integration as code: compiles .flow files to TypeScript.")
@@ -33,7 +34,9 @@ flowc
 
 withRunOptions(flowc.command("run <file> [process]"))
   .description("compile a process and run it")
-  .action(async (file, name, flags) => (await import("./run-process.js")).runProcess(await programAt([file]), name, flags));
+  .action(async (file, name, flags) =>
+    (await import("./run-process.js")).runProcess(await programAt([file]), name, flags),
+  );
 
 withServeOptions(flowc.command("serve [paths...]"))
   .description("run schedules and listeners until stopped")
@@ -45,7 +48,9 @@ flowc
   .command("connections [paths...]")
   .description("test each connection")
   .option("--json", "print the results as JSON")
-  .action(async (paths, flags) => (await import("./commands/connections.js")).connectionsCommand(await programAt(paths), flags));
+  .action(async (paths, flags) =>
+    (await import("./commands/connections.js")).connectionsCommand(await programAt(paths), flags),
+  );
 
 flowc
   .command("fmt [paths...]")

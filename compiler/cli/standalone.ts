@@ -6,7 +6,9 @@ import { addRunsCommands } from "./usage/runs.js";
 
 /** Runs the command that the arguments name, on the bundled program. */
 export async function standalone(program: Program): Promise<void> {
-  const commandLine = createCommandLine(`node ${basename(process.argv[1])}`).description(`Runs ${program.entries.join(", ")}.`);
+  const commandLine = createCommandLine(`node ${basename(process.argv[1])}`).description(
+    `Runs ${program.entries.join(", ")}.`,
+  );
 
   withRunOptions(commandLine.command("run [process]"))
     .description("run a process")

@@ -12,9 +12,13 @@ const page = (title: string, intro: string, ...sections: string[]) =>
   `<!-- Written from the compiler's tables by \`npm run test:update\`. -->\n\n# ${title}\n\n${intro}\n\n${sections.join("\n")}`;
 
 test("the built-ins", async () => {
-  const receivers = [...new Set(builtins.map(({ receiver }) => (receiver.kind === "list" ? "lists" : showType(receiver))))];
+  const receivers = [
+    ...new Set(builtins.map(({ receiver }) => (receiver.kind === "list" ? "lists" : showType(receiver)))),
+  ];
   const sections = receivers.map((receiver) => {
-    const own = builtins.filter((builtin) => (builtin.receiver.kind === "list" ? "lists" : showType(builtin.receiver)) === receiver);
+    const own = builtins.filter(
+      (builtin) => (builtin.receiver.kind === "list" ? "lists" : showType(builtin.receiver)) === receiver,
+    );
     const rows = own.map(({ receiver: on, name, parameters, result, doc, fails }) => [
       `\`${on.kind === "list" ? `${showType(on)}.` : ""}${name}(${showParameters(parameters)})\``,
       `\`${showType(result)}\``,
@@ -22,7 +26,8 @@ test("the built-ins", async () => {
     ]);
     return `## ${receiver}\n\n${table(["Method", "Gives", "Meaning"], rows)}`;
   });
-  const intro = "Built-ins are methods. Every value also has `toText()`. One marked † can fail its document; `try` before it gives null instead.";
+  const intro =
+    "Built-ins are methods. Every value also has `toText()`. One marked † can fail its document; `try` before it gives null instead.";
   await expect(page("Built-ins", intro, ...sections)).toMatchFileSnapshot("../../docs/built-ins.md");
 });
 
@@ -36,13 +41,23 @@ test("the connectors", async () => {
     ]);
     return `## ${name}\n\n${doc}\n\n${table(["Option", "Meaning"], settings)}\n${table(["Operation", "Gives", "Meaning"], calls)}`;
   });
-  await expect(page("Connector operations", "Every option and operation. A `?` after a name marks one that may be left out.", ...sections)).toMatchFileSnapshot(
-    "../../docs/operations.md",
-  );
+  await expect(
+    page(
+      "Connector operations",
+      "Every option and operation. A `?` after a name marks one that may be left out.",
+      ...sections,
+    ),
+  ).toMatchFileSnapshot("../../docs/operations.md");
 });
 
 test("the diagnostics", async () => {
-  const rows = Object.entries(codes).map(([code, { severity, meaning }]) => [`\`${code}\``, `${severity === "warning" ? "A warning. " : ""}${meaning}`]);
-  const intro = "Each message from `flowc check` has one of these codes. An error stops compilation; a warning does not.";
-  await expect(page("Diagnostics", intro, table(["Code", "Meaning"], rows))).toMatchFileSnapshot("../../docs/diagnostics.md");
+  const rows = Object.entries(codes).map(([code, { severity, meaning }]) => [
+    `\`${code}\``,
+    `${severity === "warning" ? "A warning. " : ""}${meaning}`,
+  ]);
+  const intro =
+    "Each message from `flowc check` has one of these codes. An error stops compilation; a warning does not.";
+  await expect(page("Diagnostics", intro, table(["Code", "Meaning"], rows))).toMatchFileSnapshot(
+    "../../docs/diagnostics.md",
+  );
 });

@@ -10,7 +10,8 @@ process Main(input: document, label: text) -> [text] {
   for row: Row in input { yield "\${label} \${row.id}" }
 }`;
 
-const runsIn = async (folder: string, ...args: string[]) => JSON.parse((await flowc(folder, ["runs", ...args, "--json"])).stdout);
+const runsIn = async (folder: string, ...args: string[]) =>
+  JSON.parse((await flowc(folder, ["runs", ...args, "--json"])).stdout);
 
 test("a failed run can be seen, and run again on its own input once the source is mended", async () => {
   const folder = folderWith({ "main.flow": program("int"), "in.csv": "id\n1\nx\n" });
@@ -52,11 +53,23 @@ test("serve logs JSON, keeps a caller's credentials out of the history, and ends
   const { output, child, exited } = startFlowc(folder, ["serve", "--port", "0"]);
   const [url] = await vi.waitUntil(() => /http:\/\/[\d.:]+/.exec(output.stderr), { timeout: 60_000 });
   expect((await fetch(`${url}/health`)).status).toBe(200);
-  const reply = await fetch(`${url}/hook`, { method: "POST", body: "ping", headers: { "x-shop": "mill", authorization: "Basic hidden" } });
+  const reply = await fetch(`${url}/hook`, {
+    method: "POST",
+    body: "ping",
+    headers: { "x-shop": "mill", authorization: "Basic hidden" },
+  });
   child.kill("SIGTERM");
   expect(await exited).toBe(0);
   const id = reply.headers.get("flowc-run")!;
-  const lines = output.stderr.trim().split("\n").map((line) => JSON.parse(line));
-  expect(lines.at(-1)).toMatchObject({ level: "error", process: "Hook", run: id, msg: expect.stringContaining("mill known ping") });
+  const lines = output.stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(lines.at(-1)).toMatchObject({
+    level: "error",
+    process: "Hook",
+    run: id,
+    msg: expect.stringContaining("mill known ping"),
+  });
   expect((await runsIn(folder, "retry", id)).error.message).toBe("mill anonymous ping");
 });

@@ -12,12 +12,22 @@ async function serving(source: string, { home = folderWith(), ...options } = {})
   const lines: string[] = [];
   const log = (line: string) => void lines.push(line);
   const processes = Object.values(await imported(source)).filter((value) => value instanceof Process);
-  const host = await serve(processes, { port: 0, token: "a token", env: { FLOWC_HOME: home }, logger: { info: log, warn: log, error: log }, ...options });
+  const host = await serve(processes, {
+    port: 0,
+    token: "a token",
+    env: { FLOWC_HOME: home },
+    logger: { info: log, warn: log, error: log },
+    ...options,
+  });
   onTestFinished(() => host.stop());
   async function request(path: string, { headers = {}, ...init } = {}) {
     const reply = await fetch(host.url + path, { ...init, headers: { authorization: "Bearer a token", ...headers } });
     const text = await reply.text();
-    return { status: reply.status, text, json: reply.headers.get("content-type") === "application/json" ? JSON.parse(text) : undefined };
+    return {
+      status: reply.status,
+      text,
+      json: reply.headers.get("content-type") === "application/json" ? JSON.parse(text) : undefined,
+    };
   }
   const post = (path: string, body: string, headers = {}) => request(path, { method: "POST", body, headers });
   const ended = (id: string) =>
@@ -41,7 +51,11 @@ describe("starting a process from outside", () => {
     const started = await post("/processes/Greet/runs", '{"id":12345678901234567890.10}');
     expect(started.status).toBe(202);
     const run = await ended(started.json.id);
-    expect(run.json).toMatchObject({ status: "succeeded", result: "12345678901234567890.10 x1\n", log: [{ message: "asked for 12345678901234567890.10" }] });
+    expect(run.json).toMatchObject({
+      status: "succeeded",
+      result: "12345678901234567890.10 x1\n",
+      log: [{ message: "asked for 12345678901234567890.10" }],
+    });
     expect(run.text).toContain('"parameters":{"id":12345678901234567890.10}');
     const failed = await ended((await post("/processes/Greet/runs", '{"id":1,"times":0}')).json.id);
     expect(failed.json).toMatchObject({ status: "failed", error: { kind: "rejected", message: "no times" } });
@@ -65,10 +79,21 @@ describe("starting a process from outside", () => {
     expect((await post("/processes/Greet/runs", '{"id":1}', { authorization: "Bearer other" })).status).toBe(401);
     expect((await request("/runs/x", { headers: { authorization: "" } })).status).toBe(401);
     expect((await post("/processes/Other/runs", "{}")).status).toBe(404);
-    for (const [body, problem] of [["{}", "id is missing"], ['{"id":"x"}', 'id is "x"'], ['{"id":1,"tims":2}', "no parameter tims"], ["[1]", "JSON object"]]) {
-      expect(await post("/processes/Greet/runs", body)).toMatchObject({ status: 400, json: { error: expect.stringContaining(problem) } });
+    for (const [body, problem] of [
+      ["{}", "id is missing"],
+      ['{"id":"x"}', 'id is "x"'],
+      ['{"id":1,"tims":2}', "no parameter tims"],
+      ["[1]", "JSON object"],
+    ]) {
+      expect(await post("/processes/Greet/runs", body)).toMatchObject({
+        status: 400,
+        json: { error: expect.stringContaining(problem) },
+      });
     }
-    expect(await post("/processes/Greet/runs", " ".repeat(17 * 1024 * 1024))).toMatchObject({ status: 413, text: expect.stringContaining("FLOWC_MAX_REQUEST_BYTES") });
+    expect(await post("/processes/Greet/runs", " ".repeat(17 * 1024 * 1024))).toMatchObject({
+      status: 413,
+      text: expect.stringContaining("FLOWC_MAX_REQUEST_BYTES"),
+    });
   });
 });
 
@@ -101,7 +126,9 @@ describe("an HTTP listener", () => {
   test("runs that set the same state lose no update", async () => {
     const { post } = await serving(SOURCE);
     const replies = await Promise.all(Array.from({ length: 20 }, () => post("/shops/a/orders", '{"qty":1}')));
-    expect(new Set(replies.map(({ text }) => text))).toEqual(new Set(Array.from({ length: 20 }, (_, index) => `a ${index + 1}`)));
+    expect(new Set(replies.map(({ text }) => text))).toEqual(
+      new Set(Array.from({ length: 20 }, (_, index) => `a ${index + 1}`)),
+    );
   });
 
   test("stopping waits for the request in hand", async () => {
@@ -129,7 +156,10 @@ test("two hosts on one store fire each scheduled time once, and never while the 
   const remove = (second) => (seconds.push(second) === 1 ? new Promise((resolve) => (release = resolve)) : undefined);
   const options = { home: folderWith(), connections: { disk: { delete: remove } } };
   const hosts = [await serving(source, options), await serving(source, options)];
-  await vi.waitUntil(() => hosts.flatMap(({ lines }) => lines).filter((line) => line.includes("is skipped")).length >= 2, PATIENT);
+  await vi.waitUntil(
+    () => hosts.flatMap(({ lines }) => lines).filter((line) => line.includes("is skipped")).length >= 2,
+    PATIENT,
+  );
   expect(seconds.length).toBe(1);
   release();
   await vi.waitUntil(() => seconds.length >= 3, PATIENT);

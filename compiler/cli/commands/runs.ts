@@ -85,7 +85,11 @@ export async function showCommand(id: string, flags: { json?: boolean }): Promis
   for (const [title, text] of Object.entries(sections)) if (text) print(`\n${title}\n${text.replace(/^/gm, "  ")}`);
 }
 
-export async function retryCommand(id: string, flags: RunFlags, programOf: (run: RunRecord) => Promise<Program>): Promise<void> {
+export async function retryCommand(
+  id: string,
+  flags: RunFlags,
+  programOf: (run: RunRecord) => Promise<Program>,
+): Promise<void> {
   const earlier = await withStore((store) => runWithId(store, id));
   if (earlier.status === "running") throw usageError(`the run ${id} is still going`);
   await runProcess(await programOf(earlier), earlier.process, flags, earlier);

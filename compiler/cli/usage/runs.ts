@@ -6,7 +6,8 @@ import type { Program } from "../program.js";
 function moment(text: string): number {
   // Without an offset, Date.parse would take the machine's zone.
   const time = /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(text) ? Date.parse(text) : NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError("Give a date or an instant, such as 2027-01-31 or 2027-01-31T06:00:00Z.");
+  if (Number.isNaN(time))
+    throw new InvalidArgumentError("Give a date or an instant, such as 2027-01-31 or 2027-01-31T06:00:00Z.");
   return time;
 }
 
@@ -18,7 +19,14 @@ export function addRunsCommands(commandLine: Command, programOf: (run: RunRecord
     .command("list")
     .description("list runs, the newest first")
     .option("--process <name>", "only those of this process")
-    .addOption(new Option("--status <status>", "only those with this status").choices(["running", "succeeded", "failed", "interrupted"]))
+    .addOption(
+      new Option("--status <status>", "only those with this status").choices([
+        "running",
+        "succeeded",
+        "failed",
+        "interrupted",
+      ]),
+    )
     .option("--since <time>", "only those that started on or after this date or instant", moment)
     .option("--limit <number>", "how many to list", wholeNumber, 20)
     .option("--json", "print them as JSON")
