@@ -13,7 +13,9 @@ const settings = {
 const UNTIMED = 0;
 
 const record = (shape) => fc.record(shape, { noNullPrototype: true });
-const name = fc.string({ unit: fc.constantFrom(..."aHD09 é€😀"), maxLength: 4 }).map((value) => value.trimEnd());
+const name = fc
+  .string({ unit: fc.constantFrom(...Array.from("aHD09 é€😀")), maxLength: 4 })
+  .map((value) => value.trimEnd());
 const amount = fc.integer({ min: -9999, max: 99999 }).map((units) => Decimal.fromUnits(units, 2));
 const entryShape = { kind: tag("D"), amount: implied(5), name: text(4) };
 const Entry = profile(undefined, entryShape, "Entry");
@@ -36,7 +38,7 @@ const options = record({
 });
 
 const piece = fc.oneof(
-  fc.constantFrom(...'HDZX09-+. ,;"\n\r~¶|é😀\0\x1a', "").map((part) => Buffer.from(part)),
+  fc.constantFrom(...Array.from('HDZX09-+. ,;"\n\r~¶|é😀\0\x1a'), "").map((part) => Buffer.from(part)),
   fc.uint8Array({ maxLength: 1 }),
 );
 const edits = fc.array(fc.tuple(fc.nat(), fc.nat(3), piece), { maxLength: 4 });
@@ -92,7 +94,7 @@ it("accounts for each line as a plain reading of it does", { timeout: UNTIMED },
   const part = (characters, maxLength) =>
     fc.string({ unit: fc.constantFrom(...characters), minLength: maxLength - 2, maxLength, size: "max" });
   const line = fc
-    .tuple(fc.constantFrom(..."DDDDXé"), part("00012399 -+.", 6), part("a0 é😀", 5))
+    .tuple(fc.constantFrom(...Array.from("DDDDXé")), part("00012399 -+.", 6), part("a0 é😀", 5))
     .map((parts) => parts.join(""));
   fc.assert(
     fc.property(fc.array(line, { minLength: 2 }), (written) => {

@@ -89,6 +89,11 @@ describe("fixed-width lines", () => {
     expect(read(stock({ newline }), written)).toEqual([creme, smile]);
   });
 
+  it("are not measured by half of a line break", () => {
+    expect(read(stock({ newline: "¶|" }), "Crème 004250¶|Crème 004250¶|")).toEqual([creme, creme]);
+    expect(read(stock({ newline: "¶|" }), "Crème 004250Crème 004250¶|")).toEqual([creme, creme]);
+  });
+
   it("are found in a large file without line breaks", () => {
     expect(stock().parse("Crème 004250".repeat(20_000))).toEqual(Array(20_000).fill(creme));
   });

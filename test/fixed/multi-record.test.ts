@@ -5,8 +5,7 @@ import { limits } from "../../runtime/limits.js";
 import { byteByByte, failureOf, lines, outcomes, profile } from "../writers/profiles.js";
 import { int, many, tag, text } from "./fields.js";
 
-const line = (name, kind, more = {}, format = undefined) =>
-  profile(format, { kind: tag(kind), n: int(2, { pad: "0" }), ...more }, name);
+const line = (name, kind, more, format) => profile(format, { kind: tag(kind), n: int(2, { pad: "0" }), ...more }, name);
 const Head = line("Head", "H");
 const Note = line("Note", "N");
 const Entry = line("Entry", "D", { notes: many(Note) });

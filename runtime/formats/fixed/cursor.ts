@@ -196,6 +196,11 @@ class FixedLines extends LineReader {
     return at + newline.length <= length && hasAt(bytes, at, newline) ? newline.length : 0;
   }
 
+  /** How many bytes there are, less those that may turn out to start a declared line break. */
+  private settledLength(ended: boolean): number {
+    return this.table.length - (ended ? 0 : Math.max(0, this.plan.newline.length - 1));
+  }
+
   private finding(): Finding {
     const { fillerBytes } = this.plan;
     const size = this.filledEnd - this.start;
@@ -210,12 +215,12 @@ class FixedLines extends LineReader {
 
   /** A file lacks line breaks if its first line is longer than a record, and no second line follows. */
   private lacksBreaks(start: number, ended: boolean): boolean | undefined {
-    const { length } = this.table;
+    const length = this.settledLength(ended);
     const horizon = start + Math.max(SEARCHED_BYTES, this.plan.widest * 16);
     const limit = Math.min(length, horizon);
     const seenAll = ended || length >= horizon;
     this.measure(start, limit);
-    if (this.end === limit && !seenAll) return undefined;
+    if (this.end >= limit && !seenAll) return undefined;
     if (this.finding() === "blank") return false;
     if (this.filledEnd <= this.byteAt(this.widthOfLine())) return (this.unbroken = false);
     while (this.end < limit) {
@@ -233,7 +238,7 @@ class FixedLines extends LineReader {
     for (; characters < plan.widest && limit < length; characters++) {
       for (limit++; limit < length && (bytes[limit] & 0xc0) === 0x80;) limit++;
     }
-    if (characters < plan.widest && !ended) return "unfinished";
+    if ((characters < plan.widest && !ended) || limit > this.settledLength(ended)) return "unfinished";
     this.measure(start, limit);
     if (this.end === start) {
       const size = this.breakAt(start, ended);

@@ -50,7 +50,7 @@ export class RecordCursor extends ByteCursor {
     return this.accept();
   }
 
-  protected lineAt(position: number): number {
+  lineAt(position: number): number {
     if (position < this.position) return this.recordLine;
     return this.line + countLineFeeds(this.table, this.position, position);
   }
