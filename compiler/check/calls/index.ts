@@ -1,0 +1,126 @@
+/** A call inside an expression. */
+import type { Callable, Parameter } from "../../ir/declarations.js";
+import type { Expression } from "../../ir/expressions.js";
+import type { Type } from "../../ir/types.js";
+import type * as tree from "../../syntax/tree.js";
+import {
+  describe,
+  incomplete,
+  invalid,
+  namesOf,
+  note,
+  noteDeclaration,
+  reject,
+  reportUnknown,
+  textAt,
+  use,
+} from "../context.js";
+import { check, checkLoosely, infer, type Syntax } from "../expressions/index.js";
+import { checkName } from "../expressions/names.js";
+import { findVariable, type Scope } from "../scope.js";
+import { demand } from "../types/mismatch.js";
+import { matchArguments } from "./arguments.js";
+import { checkEffect } from "./effects.js";
+import { checkIntrinsic, intrinsicNames } from "./intrinsics.js";
+import { checkMethod, methodNames } from "./methods.js";
+
+/** The callable that a name stands for here, if it does. */
+export function callableNamed(scope: Scope, name: tree.Name): Callable | undefined {
+  const found = findVariable(scope, name.text) === undefined ? scope.file.names.get(name.text) : undefined;
+  if (found === undefined || found.kind === "process" || !("parameters" in found)) return undefined;
+  use(scope, name, found);
+  return found;
+}
+
+/** The arguments of a declared function or process: one for each parameter, or none where its default applies. */
+export function checkDeclaredArguments(
+  scope: Scope,
+  syntax: Syntax<"call">,
+  callee: { readonly name: string; readonly parameters: readonly Parameter[] },
+): (Expression | undefined)[] {
+  const { parameters } = callee;
+  if (incomplete.has(callee)) {
+    checkLoosely(scope, syntax.arguments);
+    return parameters.map(() => invalid(syntax.span));
+  }
+  const described = parameters.map(({ variable: { name, type }, default: fallback, doc }) => ({
+    name,
+    type,
+    doc,
+    optional: fallback !== undefined,
+  }));
+  return matchArguments(scope, syntax, callee.name, described).map((argument, index) => {
+    const { variable, doc } = parameters[index];
+    if (argument?.name)
+      note(scope, argument.name, { kind: "variable", place: variable.place, type: variable.type, doc });
+    return argument && check(scope, argument.value, variable.type);
+  });
+}
+
+/** A call with its defaults filled in. */
+export function callOf(
+  callee: Callable,
+  given: readonly (Expression | undefined)[],
+  span: Expression["span"],
+): Expression {
+  const args = callee.parameters.map(
+    (parameter, index) => given[index] ?? { ...(parameter.default ?? invalid(span)), span },
+  );
+  return { kind: "call", callee, arguments: args, type: callee.result, span };
+}
+
+function reportUncallable(scope: Scope, name: tree.Name, syntax: Syntax<"call">): void {
+  const declaration = scope.file.names.get(name.text);
+  if (findVariable(scope, name.text) !== undefined) {
+    demand(scope, checkName(scope, name), false, "a function");
+  } else if (declaration !== undefined) {
+    noteDeclaration(scope, name, declaration);
+    reject(scope, "wrong-kind", name.span, `\`${name.text}\` is ${describe(declaration)}, and cannot be called`, {
+      hint: declaration.kind === "profile" ? `build a record with \`${name.text} { ... }\`` : undefined,
+    });
+  } else if (!scope.file.names.has(name.text)) {
+    const first = syntax.arguments.at(0)?.value;
+    const isMethod = first !== undefined && methodNames().includes(name.text);
+    const candidates = [...namesOf(scope, "fn", "map", "message", "rules", "extern", "process"), ...intrinsicNames];
+    const hint = isMethod
+      ? `built-ins are methods: \`${textAt(scope, first.span)}.${name.text}(...)\``
+      : "declare it, or import it";
+    reportUnknown(
+      scope,
+      "unknown-name",
+      name,
+      `there is no function named \`${name.text}\``,
+      isMethod ? [] : candidates,
+      hint,
+    );
+  }
+}
+
+export function checkCall(scope: Scope, syntax: Syntax<"call">, expected?: Type): Expression {
+  const { callee, span } = syntax;
+  const effect = checkEffect(scope, syntax);
+  if (effect === "invalid") return invalid(span);
+  if (effect !== undefined) {
+    const what = `\`${textAt(scope, callee.span)}\``;
+    if (scope.realm !== "process") {
+      return reject(scope, "impure", callee.span, `only a process can call ${what}`, {
+        hint: "call it in a process, and pass the result in as an argument",
+      });
+    }
+    return reject(scope, "nested-effect", callee.span, `a call of ${what} cannot be part of an expression`, {
+      hint: "give it a step of its own: alone, or as the whole source of `let` or `for`",
+    });
+  }
+  if (callee.kind === "member") return checkMethod(scope, syntax, callee, expected);
+  if (callee.kind === "name") {
+    const callable = callableNamed(scope, callee.name);
+    if (callable !== undefined) return callOf(callable, checkDeclaredArguments(scope, syntax, callable), span);
+    const intrinsic = checkIntrinsic(scope, callee.name, syntax, expected);
+    if (intrinsic !== undefined) return intrinsic;
+    reportUncallable(scope, callee.name, syntax);
+  } else {
+    demand(scope, infer(scope, callee), false, "a function");
+  }
+  checkLoosely(scope, syntax.arguments);
+  return invalid(span);
+}

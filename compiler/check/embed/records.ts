@@ -1,0 +1,116 @@
+/** Reads an embedded file's records as literals, with the runtime's own cursors, so that both read alike. */
+import { badData } from "../../../runtime/failure.js";
+import { choices } from "../../../runtime/formats/choices.js";
+import type { Format as RuntimeFormat } from "../../../runtime/formats/format.js";
+import * as formats from "../../../runtime/formats/formats.js";
+import { Profile } from "../../../runtime/formats/profile.js";
+import type { Row } from "../../../runtime/formats/row.js";
+import { base64Of, dateMask, jsonText, numberMask, zone } from "../../../runtime/values/index.js";
+import type { Expression } from "../../ir/expressions.js";
+import { fieldLayout } from "../../ir/layout.js";
+import { type Field, type Format, present, type RecordType, type Type } from "../../ir/types.js";
+import type { Span } from "../../syntax/source.js";
+import { brokenConstraint, type Literal } from "../types/literal-values.js";
+import { leafOf } from "../types/relations.js";
+
+/** One use of `embed`. Every value that it gives has its span. */
+interface Reading {
+  readonly span: Span;
+  readonly profiles: Map<RecordType, Profile<Expression>>;
+}
+
+/** The checker has held the options to the format's. */
+const formatMakers: Partial<Record<Format["kind"], (options: Format["options"]) => RuntimeFormat>> = formats;
+
+function scalarAt(row: Row, at: number, type: Type, { attributes = {} }: Field): Literal["value"] {
+  const mask = <Mask>(compile: (pattern: string) => Mask): Mask | undefined =>
+    attributes.format === undefined ? undefined : compile(attributes.format);
+  switch (type.kind) {
+    case "union":
+      return row.oneOf(at, choices(...type.members));
+    case "bool":
+      return row.bool(at);
+    case "int":
+    case "float":
+      return row[type.kind](at, mask(numberMask));
+    case "decimal":
+      return row.decimal(at, type.scale, mask(numberMask)).toString();
+    case "date":
+    case "time":
+    case "datetime":
+      return row[type.kind](at, mask(dateMask)).toString();
+    case "instant":
+      return row
+        .instant(at, mask(dateMask), attributes.zone === undefined ? undefined : zone(attributes.zone))
+        .toString();
+    case "duration":
+      return row.duration(at).toString();
+    case "bytes":
+      return base64Of(row.bytes(at));
+    case "json":
+      return jsonText(row.json(at));
+    default:
+      return row.text(at);
+  }
+}
+
+function valueAt(
+  reading: Reading,
+  row: Row,
+  at: number,
+  declared: Type,
+  field: Field,
+  fallback?: Expression,
+): Expression {
+  const { span } = reading;
+  const type = present(declared);
+  const mayLack = declared.kind === "optional" || fallback !== undefined;
+  if (mayLack && !(type.kind === "text" ? row.hasText(at) : row.has(at))) {
+    if (declared.kind === "optional" && row.none(at) === null) return { kind: "null", type: declared, span };
+    return fallback === undefined ? { kind: "absent", type: declared, span } : { ...fallback, span };
+  }
+  if (type.kind === "record") return row.record(at, profileOf(reading, type));
+  if (type.kind === "list")
+    return { kind: "list", items: row.list(at, (item) => valueAt(reading, item, 0, type.item, field)), type, span };
+  const literal: Literal = { kind: "literal", value: scalarAt(row, at, type, field), type, span };
+  const broken = brokenConstraint(field, literal);
+  if (broken !== undefined) throw badData(broken);
+  return literal;
+}
+
+function profileOf(reading: Reading, type: RecordType): Profile<Expression> {
+  const known = reading.profiles.get(type);
+  if (known !== undefined) return known;
+  const profile = new Profile<Expression>({
+    name: type.name ?? "Record",
+    format: type.format && formatMakers[type.format.kind]?.(type.format.options),
+    fields: type.fields.map((field) => {
+      const leaf = leafOf(field.type);
+      return { ...fieldLayout(field), record: leaf.kind === "record" ? () => profileOf(reading, leaf) : undefined };
+    }),
+    read(row) {
+      const fields = type.fields.map((field, at) => ({
+        field,
+        value: valueAt(reading, row, at, field.type, field, field.attributes?.default),
+      }));
+      return {
+        kind: "record",
+        type,
+        fields: fields.filter(({ value }) => value.kind !== "absent"),
+        span: reading.span,
+      };
+    },
+    write: () => undefined,
+  });
+  reading.profiles.set(type, profile);
+  return profile;
+}
+
+/** The records of a file as a `T`, `T?` or `[T]`. Throws the failure of the first bad one. */
+export function embeddedRecords(bytes: Uint8Array, record: RecordType, type: Type, span: Span): Expression {
+  const profile = profileOf({ span, profiles: new Map() }, record);
+  if (type.kind === "list") return { kind: "list", items: profile.parse(bytes), type, span };
+  return type.kind === "optional"
+    ? (profile.parseOptional(bytes) ?? { kind: "absent", type, span })
+    : profile.parseOne(bytes);
+}

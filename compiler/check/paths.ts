@@ -1,0 +1,28 @@
+/** The paths that a file gives for others. */
+import { posix } from "node:path";
+import type { Span } from "../syntax/source.js";
+import { type Context, report } from "./context.js";
+
+/** A path as seen from a file, made relative to the project's root; undefined if it leaves the project. */
+export function resolvePath(from: string, written: string): string | undefined {
+  if (/^(\/|[a-z]:)|[\\\0]/i.test(written)) return undefined;
+  const path = posix.join(posix.dirname(from), written);
+  return path === ".." || path.startsWith("../") ? undefined : path;
+}
+
+/** The same, with a report if it leaves the project. */
+export function projectPath(context: Context, written: string, span: Span): string | undefined {
+  const path = resolvePath(context.file.source.path, written);
+  if (path === undefined) {
+    report(context, "outside-project", span, `${JSON.stringify(written)} is not a path inside the project`, {
+      hint: "write a path relative to this file, with `/` between its parts",
+    });
+  }
+  return path;
+}
+
+export function reportMissingFile(context: Context, path: string, span: Span): void {
+  report(context, "missing-file", span, `there is no file ${path}`, {
+    hint: "a path is relative to the file that holds it, and includes the extension",
+  });
+}

@@ -1,0 +1,56 @@
+/** Which values can be written out, as a document or as text. */
+import type { Expression } from "../../ir/expressions.js";
+import { type RecordType, text } from "../../ir/types.js";
+import type { Span } from "../../syntax/source.js";
+import { type Context, invalid, type Problem } from "../context.js";
+import { demand, demandPresent, reportProblem, shown } from "./mismatch.js";
+import { isData, isMarkup, isText } from "./relations.js";
+
+function wrapperProblem({ type, span }: Expression): Problem | undefined {
+  if (type.kind !== "list" || type.item.kind !== "record" || type.item.format?.kind !== "xml") return undefined;
+  const path = String(type.item.format.options.path ?? type.item.name);
+  if (path.includes("/")) return undefined;
+  return {
+    code: "missing-wrapper",
+    span,
+    message: `a list of ${shown(type.item)} cannot be one XML document, because its path has no wrapper element`,
+    hint: `declare it with a path such as \`xml(path: "${path}List/${path}")\``,
+  };
+}
+
+/** Says why a value cannot become a document, if it cannot. */
+export function writingProblem(value: Expression): Problem | undefined {
+  const { type, span } = value;
+  if (isText(type) || isMarkup(type) || type.kind === "json" || type.kind === "bytes") return undefined;
+  const record = type.kind === "list" ? type.item : type;
+  if (record.kind !== "record" || !isData(record)) {
+    const hint = type.kind === "list" ? "make one text of it with `.join(separator)`" : "call `.toText()`";
+    return { code: "type-mismatch", span, message: `expected a document, found ${shown(type)}`, hint };
+  }
+  return record.name === undefined || record.format !== undefined ? wrapperProblem(value) : missingFormat(record, span);
+}
+
+/** The problem of a record that has to be written, but does not say how. */
+export function missingFormat(record: RecordType, span: Span): Problem {
+  return {
+    code: "missing-format",
+    span,
+    message: `${shown(record)} has no format, so it cannot be written as a document`,
+    hint: `give it one, as in \`profile ${record.name ?? "Name"}: json { ... }\``,
+  };
+}
+
+/** A value as text, for `toText()` and `${}`. */
+export function asText(context: Context, given: Expression): Expression {
+  const value = demandPresent(context, given);
+  const { type, span } = value;
+  if (isText(type) || type.kind === "error") return value;
+  if (type.kind === "bytes" || !isData(type)) {
+    const hint = type.kind === "bytes" || type.kind === "document" ? "call `.toText()`" : undefined;
+    return demand(context, value, false, "a value that can be written as text", hint);
+  }
+  const problem = wrapperProblem(value);
+  if (problem === undefined) return { kind: "convert", value, type: text, span };
+  reportProblem(context, problem);
+  return invalid(span);
+}

@@ -1,0 +1,32 @@
+/** How a field stands in data, as the runtime's cursors and writers are told. */
+import type { FieldLayout } from "../../runtime/formats/layout.js";
+import { type Field, present, type Type } from "./types.js";
+
+/** What is left of a type inside its optionals and lists, and how many lists there are. */
+export function unwrap(type: Type): { item: Type; lists: number } {
+  const inner = present(type);
+  if (inner.kind !== "list") return { item: inner, lists: 0 };
+  const { item, lists } = unwrap(inner.item);
+  return { item, lists: lists + 1 };
+}
+
+/** A field's layout but for its nested record. What is as usual is `undefined`. */
+export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldLayout, "record"> {
+  const { item, lists } = unwrap(type);
+  const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
+  return {
+    key: name,
+    name: attributes.name === name ? undefined : attributes.name,
+    optional: type.kind === "optional" || attributes.default !== undefined || undefined,
+    list: lists || undefined,
+    json: item.kind === "json" || undefined,
+    attribute: attributes.attribute,
+    text: attributes.text,
+    namespace: attributes.namespace,
+    width: attributes.width,
+    align: attributes.align ?? (attributes.width !== undefined && isNumeric ? "right" : undefined),
+    pad: attributes.pad,
+    implied: attributes.implied && item.kind === "decimal" ? item.scale : undefined,
+    tag: attributes.tag && item.kind === "union" ? item.members : undefined,
+  };
+}
