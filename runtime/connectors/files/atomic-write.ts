@@ -111,6 +111,7 @@ function versionAt(path: string): string | undefined {
 function lockOf(path: string): Lock {
   const lock = join(dirname(path), lockName(basename(path)));
   return {
+    name: path,
     take() {
       try {
         closeSync(openSync(lock, "wx"));

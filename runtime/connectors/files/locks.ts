@@ -1,5 +1,6 @@
 /** Keeps two writers of one name apart. */
 import { setTimeout } from "node:timers/promises";
+import { Failure } from "../../failure.js";
 
 const turns = new Map<string, Promise<unknown>>();
 
@@ -16,6 +17,8 @@ export async function inTurn<T>(key: string, action: () => Promise<T>): Promise<
 
 /** A file whose existence keeps other processes out. */
 export interface Lock {
+  /** What it guards, for messages. */
+  readonly name: string;
   /** False if it is there already. */
   take(): Promise<boolean> | boolean;
   /** Something that differs from one holder to the next. */
@@ -32,7 +35,10 @@ export async function underLock<T>(lock: Lock, action: () => Promise<T> | T): Pr
   while (!(await lock.take())) {
     const holder = await lock.holder();
     if (seen === undefined || seen.holder !== holder) seen = { holder, since: performance.now() };
-    else if (holder !== undefined && performance.now() - seen.since > STALE_MILLISECONDS) await lock.release();
+    else if (performance.now() - seen.since > STALE_MILLISECONDS) {
+      if (holder === undefined) throw new Failure("unavailable", `cannot make the lock file for ${lock.name}`);
+      await lock.release();
+    }
     await setTimeout(5 + Math.random() * 20);
   }
   try {

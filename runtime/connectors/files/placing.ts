@@ -3,6 +3,7 @@ import type { Document } from "../../documents/document.js";
 import { Failure, quoted } from "../../failure.js";
 import { appended } from "./appending.js";
 import { sameBytes } from "./bodies.js";
+import { ChangedMeanwhile } from "./download.js";
 import { inTurn } from "./locks.js";
 import { numbered } from "./names.js";
 import { type Entry, type FileDocument, missingFile, type Store } from "./store.js";
@@ -85,21 +86,22 @@ async function claimNumbered(store: Store, name: string, claim: (name: string) =
   }
 }
 
+/** Writes the old content and the new as one file, and starts again whenever another process has got in first. */
 async function append(store: Store, { name, body, headerBytes = 0 }: Placement): Promise<void> {
   for (let tries = 0; tries < MOST_TRIES;) {
-    const existing = await store.read(name);
-    if (existing === undefined) {
-      if (await store.create(name, body)) return;
-      tries++;
-      continue;
-    }
+    const before = await store.stat(name);
+    const overtaken = async (): Promise<boolean> => (await store.stat(name))?.version !== before?.version;
     try {
-      if (await store.replace(name, await appended(existing, body, headerBytes), existing.entry)) return;
+      const existing = before && (await store.read(name));
+      const written = existing
+        ? await store.replace(name, await appended(existing, body, headerBytes), existing.entry)
+        : await store.create(name, body);
+      if (written) return;
     } catch (thrown) {
-      // Another process got in first, while the old content was being copied.
-      const overtaken = thrown instanceof Failure && thrown.malformed;
-      if (!overtaken || (await store.stat(name))?.version === existing.entry.version) throw thrown;
+      const whileReading = thrown instanceof Failure && (thrown.malformed || thrown instanceof ChangedMeanwhile);
+      if (!whileReading || !(await overtaken())) throw thrown;
     }
+    if (!(await overtaken())) tries++;
   }
   throw notAFile(store, name);
 }

@@ -2,8 +2,9 @@ import { fileURLToPath } from "node:url";
 import { Failure } from "../../failure.js";
 import type { OpenContext, Session } from "../connector.js";
 import { FolderStore } from "./folder.js";
-import type { FilesOptions } from "./settings.js";
+import { type FilesOptions, serverSettings } from "./settings.js";
 import type { Store } from "./store.js";
+import { schemeOf } from "./urls.js";
 
 /** An open `files` connection. */
 export interface FilesSession extends Session {
@@ -12,14 +13,11 @@ export interface FilesSession extends Session {
   readonly inHand: Map<string, string>;
 }
 
-/** A URL's scheme in lower case, or `undefined` for a path. */
-export function schemeOf(url: string): string | undefined {
-  return /^([a-z][a-z\d+.-]+):\/\//i.exec(url)?.[1].toLowerCase();
-}
-
 async function openStore(options: FilesOptions, context: OpenContext): Promise<Store> {
   const { url } = options;
   const scheme = schemeOf(url);
+  if (scheme === "s3") return new (await import("./s3.js")).S3Store(serverSettings("s3:", options), context);
+  if (scheme === "sftp") return new (await import("./sftp.js")).SftpStore(serverSettings("sftp:", options), context);
   if (scheme === "file") return new FolderStore(fileURLToPath(url));
   if (scheme === undefined && url !== "") return new FolderStore(url);
   const problem = url === "" ? "an empty URL" : `a URL that starts with ${scheme}://`;

@@ -1,6 +1,7 @@
 /** The options of a `files` connection, and what its URL says. */
 import { Failure } from "../../failure.js";
 import type { Duration } from "../../values/instant.js";
+import { partsOf } from "./urls.js";
 
 /** The options that each kind of URL may also carry as parameters. */
 const PARAMETERS = {
@@ -43,24 +44,9 @@ export function secretsOf(options: FilesOptions): (string | null | undefined)[] 
   return SECRETS.flatMap((name) => [options[name], parameters.get(name)]);
 }
 
-function partsOf(text: string): { url: URL; user: string; password: string; path: string } {
-  try {
-    const url = new URL(text);
-    const [user, password, path] = [url.username, url.password, url.pathname].map(decodeURIComponent);
-    if (url.hostname !== "" && url.hash === "" && !/^[^/]*\/\/[^/@]*:[^@]*\/.*@/.test(text))
-      return { url, user, password, path };
-  } catch {
-    // The error would show the URL, and with it the password.
-  }
-  throw new Failure(
-    "broken",
-    "the connection's URL is not valid; percent-encode any / ? # % or @ in its password or folder",
-  );
-}
-
 /** Reads the URL of an S3 or SFTP connection. */
 export function serverSettings(scheme: Scheme, options: FilesOptions): ServerSettings {
-  const { url, user, password, path } = partsOf(options.url);
+  const { host, port, user, password, path } = partsOf(options.url);
   const names: readonly TextOption[] = PARAMETERS[scheme];
   const parameters = parametersOf(options.url);
   for (const name of parameters.keys()) {
@@ -72,8 +58,8 @@ export function serverSettings(scheme: Scheme, options: FilesOptions): ServerSet
     ...Object.fromEntries(
       names.map((name) => [name, options[name] || parameters.get(name) || login[name] || undefined]),
     ),
-    host: url.hostname.replace(/^\[|\]$/g, ""),
-    port: url.port === "" ? undefined : Number(url.port),
+    host,
+    port,
     path,
     timeout: options.timeout?.milliseconds ?? DEFAULT_TIMEOUT_MILLISECONDS,
   };

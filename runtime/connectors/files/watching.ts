@@ -64,14 +64,17 @@ export async function watchFiles(
   }
 
   /** False if the file should be tried again later. */
-  async function handle({ name, version }: Entry): Promise<boolean> {
+  async function handle(listed: Entry): Promise<boolean> {
+    const { name } = listed;
     const document = await store.read(name, host.signal);
-    if (document?.entry.version !== version) return true;
+    if (document === undefined) return true;
+    const { version } = document.entry;
+    if (store.kind !== "objects" && version !== listed.version) return true;
     inHand.set(name, version);
     const { failure } = await host.handle(document).finally(() => inHand.delete(name));
     if (failure !== undefined) return false;
     candidates.delete(name);
-    if ((await store.stat(name))?.version === version) await handled.add(document.entry);
+    if ((await store.stat(name))?.version === version) await handled.add(listed);
     return true;
   }
 
