@@ -32,7 +32,8 @@ export async function download(
         spool.append(chunk);
       }
       if (spool.size > entry.size) throw new ChangedMeanwhile(entry.name);
-      if (spool.size < entry.size) throw new Failure("unavailable", `the download of ${quoted(entry.name)} was cut off`);
+      if (spool.size < entry.size)
+        throw new Failure("unavailable", `the download of ${quoted(entry.name)} was cut off`);
     } catch (thrown) {
       fruitless = spool.size > offset ? 0 : fruitless + 1;
       const resumable = thrown instanceof Failure && thrown.kind === "unavailable" && !signal?.aborted;

@@ -109,7 +109,9 @@ export async function copyObject(
   };
   if (source.size <= LARGEST_PLAIN_COPY) {
     await destination.verify();
-    await client.send(new sdk.CopyObjectCommand({ Bucket: name, Key: destination.key, ...from, ...destination.condition }));
+    await client.send(
+      new sdk.CopyObjectCommand({ Bucket: name, Key: destination.key, ...from, ...destination.condition }),
+    );
     return;
   }
   const { ContentType, Metadata } = await client.send(new sdk.HeadObjectCommand({ Bucket: name, Key: source.key }));
@@ -119,7 +121,9 @@ export async function copyObject(
     for (let start = 0; start < source.size; start += partBytes) {
       const PartNumber = parts.length + 1;
       const CopySourceRange = `bytes=${start}-${Math.min(source.size, start + partBytes) - 1}`;
-      const reply = await client.send(new sdk.UploadPartCopyCommand({ ...upload, ...from, PartNumber, CopySourceRange }));
+      const reply = await client.send(
+        new sdk.UploadPartCopyCommand({ ...upload, ...from, PartNumber, CopySourceRange }),
+      );
       parts.push({ PartNumber, ETag: reply.CopyPartResult?.ETag });
     }
     return parts;

@@ -51,7 +51,8 @@ function connect(config: ConnectConfig, server: string): Promise<Channel> {
       const silence = setTimeout(() => refuse("unavailable", "it does not start SFTP"), config.readyTimeout).unref();
       client.setNoDelay(true).sftp((error, sftp) => {
         clearTimeout(silence);
-        if (error) refuse("reason" in error || /subsystem/.test(error.message) ? "broken" : "unavailable", error.message);
+        if (error)
+          refuse("reason" in error || /subsystem/.test(error.message) ? "broken" : "unavailable", error.message);
         else resolve({ sftp, end });
       });
     });

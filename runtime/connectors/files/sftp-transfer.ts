@@ -49,7 +49,8 @@ export async function* receiveFile(ask: Ask, path: string, entry: Entry, offset:
     }
     const last = await Promise.all(coming);
     const stats = await ask<Stats>((sftp, done) => sftp.stat(path, done)).catch(orAbsent);
-    if (stats === undefined || sftpEntry(entry.name, stats).version !== entry.version) throw new ChangedMeanwhile(entry.name);
+    if (stats === undefined || sftpEntry(entry.name, stats).version !== entry.version)
+      throw new ChangedMeanwhile(entry.name);
     yield* last;
   } finally {
     await Promise.allSettled(coming);

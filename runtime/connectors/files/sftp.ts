@@ -57,9 +57,9 @@ async function renameOver(ask: Ask, from: string, to: string): Promise<true> {
 
 /** An app's connected ssh2-sftp-client, or its bare channel. */
 async function borrowedChannel(client: unknown): Promise<Channel> {
-  const sftp = ("fastGet" in Object(client) && "client" in Object(client) ? (client as { sftp?: unknown }).sftp : client) as
-    | SFTPWrapper
-    | undefined;
+  const sftp = (
+    "fastGet" in Object(client) && "client" in Object(client) ? (client as { sftp?: unknown }).sftp : client
+  ) as SFTPWrapper | undefined;
   if (sftp === undefined) throw new Failure("unavailable", "the SFTP client that the app gave is not connected");
   return { sftp, end: () => undefined };
 }
@@ -135,7 +135,10 @@ export class SftpStore implements Store {
     return this.stage(name, body, (temporary) => {
       const publish = (): Promise<boolean> => this.publish(name, temporary, renameOver);
       if (expected === undefined) return publish();
-      return underLock(this.lockOf(name), async () => (await this.stat(name))?.version === expected.version && publish());
+      return underLock(
+        this.lockOf(name),
+        async () => (await this.stat(name))?.version === expected.version && publish(),
+      );
     });
   }
 
@@ -160,7 +163,11 @@ export class SftpStore implements Store {
   }
 
   /** Uploads a temporary file beside a name, which `publish` may give that name. */
-  private async stage(name: string, body: Document, publish: (temporary: string) => Promise<boolean>): Promise<boolean> {
+  private async stage(
+    name: string,
+    body: Document,
+    publish: (temporary: string) => Promise<boolean>,
+  ): Promise<boolean> {
     const made: string[] = [];
     try {
       await this.use("write", name, async (ask) => {
@@ -169,8 +176,9 @@ export class SftpStore implements Store {
         const temporary = this.beside(name, temporaryName());
         const open = (): Promise<Buffer> => ask<Buffer>((sftp, done) => sftp.open(temporary, "wx", done));
         made.push(temporary);
-        const handle = (await open().catch(orAbsent)) ?? (await makeFolder(ask, posix.dirname(temporary)).then(open));
-        await sendFile(ask, handle, body, replaced?.mode);
+        const handle = await open().catch(orAbsent);
+        if (handle === undefined) await makeFolder(ask, posix.dirname(temporary));
+        await sendFile(ask, handle ?? (await open()), body, replaced?.mode);
       });
       const published = await publish(made[made.length - 1]);
       if (published) made.pop();
@@ -196,11 +204,14 @@ export class SftpStore implements Store {
   private lockOf(name: string): Lock {
     const path = this.beside(name, lockName(posix.basename(name)));
     const take = async (ask: Ask): Promise<boolean> => {
-      const handle = await ask<Buffer>((sftp, done) => sftp.open(path, "wx", done)).catch((thrown) =>
-        statusOf(thrown) === STATUS.failure ? undefined : Promise.reject(thrown),
-      );
-      if (handle !== undefined) await ask((sftp, done) => sftp.close(handle, done));
-      return handle !== undefined;
+      try {
+        const handle = await ask<Buffer>((sftp, done) => sftp.open(path, "wx", done));
+        await ask((sftp, done) => sftp.close(handle, done));
+        return true;
+      } catch (thrown) {
+        if (statusOf(thrown) === STATUS.failure) return false;
+        throw thrown;
+      }
     };
     return {
       name: this.locate(name),

@@ -28,5 +28,8 @@ export function partsOf(text: string): UrlParts {
   } catch {
     // The error would show the URL, and with it the password.
   }
-  throw new Failure("broken", "the connection's URL is not valid; percent-encode any / ? # % or @ in its password or folder");
+  throw new Failure(
+    "broken",
+    "the connection's URL is not valid; percent-encode any / ? # % or @ in its password or folder",
+  );
 }

@@ -14,7 +14,8 @@ interface Mailbox {
 }
 
 function parseMailboxes(field: string, text: string): Mailbox[] {
-  if (/(?!\t)\p{Cc}/u.test(text)) throw badData(`${field} is ${quoted(text)}, which has a line break or control character`);
+  if (/(?!\t)\p{Cc}/u.test(text))
+    throw badData(`${field} is ${quoted(text)}, which has a line break or control character`);
   const mailboxes = addressparser(text, { flatten: true });
   // The parser is lenient: it would take a second address with no comma before it for a name, or drop it.
   const signs = text.replace(/"[^"]*"|\([^)]*\)/g, "").split("@").length - 1;
@@ -33,12 +34,16 @@ function oneMailbox(field: string, text: string): Mailbox {
 
 /** A text may name several, with commas between them. Each item of a list names one. */
 function mailboxesOf(field: string, given: Mail["cc"]): Mailbox[] {
-  return typeof given === "string" ? parseMailboxes(field, given) : (given ?? []).map((item) => oneMailbox(field, item));
+  return typeof given === "string"
+    ? parseMailboxes(field, given)
+    : (given ?? []).map((item) => oneMailbox(field, item));
 }
 
 /** Checks a mail and lays it out. Attachments are read only as its bytes are. */
 export async function compose(mail: Mail, date: Date): Promise<Composed> {
-  const [to, cc, bcc, replyTo] = (["to", "cc", "bcc", "replyTo"] as const).map((field) => mailboxesOf(field, mail[field]));
+  const [to, cc, bcc, replyTo] = (["to", "cc", "bcc", "replyTo"] as const).map((field) =>
+    mailboxesOf(field, mail[field]),
+  );
   if (to.length + cc.length + bcc.length === 0) throw badData("the mail has no recipient");
   const content = textOfBytes(await mail.body.load());
   const root = new MailComposer({

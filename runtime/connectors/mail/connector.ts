@@ -23,7 +23,8 @@ const DEFAULT_TIMEOUT_MILLISECONDS = 60_000;
 
 function smtpSettings(scheme: keyof typeof PORTS, url: string, options: MailOptions): SmtpSettings {
   const parts = partsOf(url);
-  if (url.includes("?")) throw new Failure("broken", "a mail server's URL takes no parameters; use the connection's options");
+  if (url.includes("?"))
+    throw new Failure("broken", "a mail server's URL takes no parameters; use the connection's options");
   const user = options.user || parts.user || undefined;
   const password = options.password || parts.password || undefined;
   if ((user === undefined) !== (password === undefined))
@@ -37,7 +38,8 @@ async function open(options: MailOptions, { client, env, name }: OpenContext): P
   if (client !== undefined) return (await import("./smtp.js")).borrowTransport(client as Transport);
   const url = options.url ?? join(homeFolder(env), "mail");
   const scheme = schemeOf(url);
-  if (scheme === "smtp" || scheme === "smtps") return (await import("./smtp.js")).openSmtp(smtpSettings(scheme, url, options));
+  if (scheme === "smtp" || scheme === "smtps")
+    return (await import("./smtp.js")).openSmtp(smtpSettings(scheme, url, options));
   if (scheme === "file") return openMailFolder(fileURLToPath(url));
   // Mail for `host:25` must not end up in a folder of that name.
   if (scheme === undefined && url !== "" && !/^smtps?:|:\d+$/i.test(url)) return openMailFolder(url);

@@ -52,5 +52,7 @@ export function smtpFailure(thrown: unknown, server: string, handedOver: boolean
   if (code === "EENVELOPE" || code === "EMESSAGE") return failure("rejected", "refused the mail");
   if ((code === "ETLS" && status !== undefined) || /certificate|ssl|altnames/i.test(reason))
     return failure("broken", "has no TLS that can be trusted");
-  return status === undefined ? failure("unavailable", "cannot be reached") : failure("broken", "refused the connection");
+  return status === undefined
+    ? failure("unavailable", "cannot be reached")
+    : failure("broken", "refused the connection");
 }

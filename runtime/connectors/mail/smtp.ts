@@ -36,7 +36,10 @@ export function securityOf({ host, secure, user, ca }: SmtpSettings): SmtpConnec
 }
 
 /** A command's reply, or whatever ends the connection first. */
-function exchange<T>(connection: SmtpConnection, command: (done: (error?: Error | null, reply?: T) => void) => void): Promise<T> {
+function exchange<T>(
+  connection: SmtpConnection,
+  command: (done: (error?: Error | null, reply?: T) => void) => void,
+): Promise<T> {
   let failed: (error?: Error) => void;
   return new Promise<T>((resolve, reject) => {
     failed = (error) => reject(error ?? new Error("the connection was closed"));
@@ -63,7 +66,8 @@ export function openSmtp(settings: SmtpSettings): MailSession {
     connection.on("error", () => undefined);
     try {
       await exchange(connection, (done) => connection.connect(done));
-      if (user !== undefined) await exchange<boolean>(connection, (done) => connection.login({ user, pass: password }, done));
+      if (user !== undefined)
+        await exchange<boolean>(connection, (done) => connection.login({ user, pass: password }, done));
       return connection;
     } catch (thrown) {
       connection.close();
@@ -114,7 +118,8 @@ export function borrowTransport(transport: Transport): MailSession {
   const server = "the app's mail server";
   return {
     target: "the app's own transport",
-    check: async () => void (await transport.verify().catch((thrown) => Promise.reject(smtpFailure(thrown, server, false)))),
+    check: async () =>
+      void (await transport.verify().catch((thrown) => Promise.reject(smtpFailure(thrown, server, false)))),
     close: async () => undefined,
     async deliver(message) {
       const sent = await transport
