@@ -201,6 +201,8 @@ export function filesContract(newPlace: () => Place, { links }: { links: boolean
         expect(readdirSync(outside)).toEqual(["private"]);
         expect(await list("**")).toEqual(["b", "real/a"]);
         expect(await textOf(await read("in/a"))).toBe("1");
+        await execute((run) => disk.move(run, site, "b", "done/b"));
+        expect(await textOf(await read("done/b"))).toBe("1");
         await execute((run) => disk.move(run, site, "real/a", "in/a"));
         expect(existsSync(join(place.folder!, "real/a"))).toBe(true);
       });

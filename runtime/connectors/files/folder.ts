@@ -16,7 +16,7 @@ import { createFile, flushFolder, makeFolder, renameIfFree, renameOver, replaceF
 import { keepReadable, localEntry, openLocalFile } from "./local-document.js";
 import { codeOf, isMissing, localFailure } from "./local-errors.js";
 import { leadsOut } from "./names.js";
-import { type Entry, type FileDocument, type Listed, type Scope, type Store, walk } from "./store.js";
+import { type Entry, type FileDocument, type Listed, moveByCopying, type Scope, type Store, walk } from "./store.js";
 
 const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep);
 
@@ -85,12 +85,11 @@ export class FolderStore implements Store {
       const source = this.locate(name);
       await makeFolder(dirname(target));
       keepReadable(source);
-      // A relative link would point elsewhere from its new place, so its content moves instead.
-      if (lstatSync(source).isSymbolicLink()) return this.copyAndRemove(name, to, replace);
+      if (lstatSync(source).isSymbolicLink()) return moveByCopying(this, name, to, replace);
       try {
         if (!(replace ? renameOver(source, target) : await renameIfFree(source, target))) return false;
       } catch (thrown) {
-        if (codeOf(thrown) === "EXDEV") return this.copyAndRemove(name, to, replace);
+        if (codeOf(thrown) === "EXDEV") return moveByCopying(this, name, to, replace);
         throw thrown;
       }
       // Renaming one of a file's hard links over another does nothing.
@@ -110,13 +109,6 @@ export class FolderStore implements Store {
   private areHardLinks(one: string, other: string): boolean {
     const stats = lstatSync(one, { throwIfNoEntry: false });
     return stats?.ino === lstatSync(other).ino && realpathSync.native(one) !== realpathSync.native(other);
-  }
-
-  private async copyAndRemove(name: string, to: string, replace: boolean): Promise<boolean> {
-    const body = openLocalFile(this.locate(name), name)!;
-    if (!(await (replace ? this.replace(to, body) : this.create(to, body)))) return false;
-    await this.remove(name);
-    return true;
   }
 
   /** Acts on a path that need not exist. */

@@ -137,7 +137,7 @@ export function relocate(store: Store, from: Entry, to: string, ifExists: IfExis
     else if (ifExists === "fail") await untilDone(store, to, rename);
     else {
       await append(store, { name: to, body: await content(), ifExists });
-      await store.remove(from.name);
+      if ((await store.stat(from.name))?.version === from.version) await store.remove(from.name);
     }
   });
 }

@@ -93,7 +93,16 @@ export async function uploadObject(bucket: Bucket, destination: Destination, bod
   if (body.size! > PART_BYTES) return inParts(bucket, destination, facts, (upload) => sendBody(bucket, upload, body));
   const { key: Key, condition } = destination;
   const Body = await startOf(body, Infinity);
-  await bucket.client.send(new bucket.sdk.PutObjectCommand({ Bucket: bucket.name, Key, Body, ...facts, ...condition }));
+  await bucket.client.send(
+    new bucket.sdk.PutObjectCommand({
+      Bucket: bucket.name,
+      Key,
+      Body,
+      ContentLength: Body.length,
+      ...facts,
+      ...condition,
+    }),
+  );
 }
 
 /** Copies an object within the service, unless it has changed. */

@@ -10,7 +10,7 @@ import type { ServerSettings } from "./settings.js";
 import { type Ask, Link, orAbsent, STATUS, statusOf } from "./sftp-link.js";
 import { type Channel, logIn, SSH_PORT } from "./sftp-login.js";
 import { receiveFile, sendFile, sftpEntry, unlessLacking } from "./sftp-transfer.js";
-import { type Entry, type FileDocument, type Listed, type Scope, type Store, walk } from "./store.js";
+import { type Entry, type FileDocument, type Listed, moveByCopying, type Scope, type Store, walk } from "./store.js";
 
 const statAt = (ask: Ask, path: string): Promise<Stats | undefined> =>
   ask<Stats>((sftp, done) => sftp.stat(path, done)).catch(orAbsent);
@@ -47,10 +47,14 @@ async function renameOver(ask: Ask, from: string, to: string): Promise<true> {
   if (!(await lstatAt(ask, to))?.isFile()) throw new Error("something that is not a file has that name");
   const aside = posix.join(posix.dirname(to), temporaryName());
   await ask((sftp, done) => sftp.rename(to, aside, done));
-  await ask((sftp, done) => sftp.rename(from, to, done)).catch(async (thrown) => {
+  try {
+    await ask((sftp, done) => sftp.rename(from, to, done));
+  } catch (thrown) {
     await ask((sftp, done) => sftp.rename(aside, to, done));
+    // A source that left and came back with the old file is that file, by another name.
+    if (statusOf(thrown) === STATUS.noSuchFile && (await lstatAt(ask, from)) !== undefined) return true;
     throw thrown;
-  });
+  }
   await ask((sftp, done) => sftp.unlink(aside, done));
   return true;
 }
@@ -143,10 +147,12 @@ export class SftpStore implements Store {
   }
 
   async rename(from: Entry, to: string, replace: boolean): Promise<boolean> {
-    await this.use("write", to, async (ask) => {
+    const source = await this.use("write", to, async (ask) => {
       await this.follow(ask, to);
       await makeFolder(ask, posix.dirname(this.root + to));
+      return lstatAt(ask, this.root + from.name);
     });
+    if (source?.isSymbolicLink()) return moveByCopying(this, from.name, to, replace);
     return this.publish(to, this.root + from.name, replace ? renameOver : renameIfFree);
   }
 

@@ -80,6 +80,15 @@ export function missingFile(store: Store, name: string): Failure {
   return new Failure("rejected", `there is no file ${quoted(name)} in ${store.target}`);
 }
 
+/** Moves what cannot be renamed: a file on another disk, or a link, which might point elsewhere from its new place. */
+export async function moveByCopying(store: Store, name: string, to: string, replace: boolean): Promise<boolean> {
+  const body = await store.read(name);
+  if (body === undefined) throw missingFile(store, name);
+  if (!(await (replace ? store.replace(to, body) : store.create(to, body)))) return false;
+  await store.remove(name);
+  return true;
+}
+
 /** Lists a tree of real folders, given a way to read one of them. */
 export async function* walk(
   scope: Scope,
