@@ -67,7 +67,7 @@ export abstract class ByteCursor implements Cursor {
   protected abstract scan(): boolean;
 
   /** The line of a byte that has not been dropped. Asked in rising order, and not before `position` unless for the current record. */
-  protected abstract lineAt(position: number): number;
+  abstract lineAt(position: number): number;
 
   /** Called before the bytes up to `position` are dropped. */
   protected dropping(): void {}

@@ -55,7 +55,7 @@ class CsvCursor extends ByteCursor {
     return false;
   }
 
-  protected lineAt(position: number): number {
+  lineAt(position: number): number {
     if (position < this.position) return this.recordLine;
     return this.line + countLineFeeds(this.table, this.position, position);
   }

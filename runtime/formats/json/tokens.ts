@@ -1,0 +1,160 @@
+import { BOOLEAN, byteClasses, ESCAPED, NULL, NUMBER, SPECIAL, TEXT } from "../slots.js";
+import type { Syntax } from "../table.js";
+import { Scanner, type Window } from "../tree/scanner.js";
+
+export const QUOTE = 34;
+export const COMMA = 44;
+export const COLON = 58;
+export const OPEN_ARRAY = 91;
+export const CLOSE_ARRAY = 93;
+export const OPEN_OBJECT = 123;
+export const CLOSE_OBJECT = 125;
+export const LETTER_N = 110;
+const BACKSLASH = 92;
+const MINUS = 45;
+const ZERO = 48;
+
+const IN_STRING = byteClasses([QUOTE, BACKSLASH, ...Array(32).keys()]);
+const SHORT_ESCAPES = Buffer.from('"\\/bfnrt');
+
+const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9;
+const isHexDigit = (byte: number): boolean => isDigit(byte) || ((byte | 32) - 97) >>> 0 <= 5;
+
+/** The scanner has checked the escapes. */
+export const jsonSyntax: Syntax = { marks: "point", unescape: (raw) => JSON.parse(`"${raw}"`) as string };
+
+/** Checks JSON's grammar. */
+export class JsonTokens extends Scanner {
+  /** The slot flags of the last string or scalar. */
+  declare flags: number;
+  /** A line feed, or in JSON Lines, where it ends the value, just a space. */
+  declare private readonly lineFeed: number;
+
+  constructor(window: Window, oneLine: boolean) {
+    super(window, "JSON");
+    this.flags = 0;
+    this.lineFeed = oneLine ? 32 : 10;
+  }
+
+  space(start: number): number {
+    const { bytes } = this.table;
+    let at = start;
+    let byte = bytes[at];
+    while (byte <= 32 && (byte === 32 || byte === this.lineFeed || byte === 13 || byte === 9)) byte = bytes[++at];
+    return at;
+  }
+
+  /** Scans a string's characters up to a quote, a backslash or anything that cannot be in it. */
+  run(start: number): number {
+    const { bytes } = this.table;
+    let at = start;
+    let flags = 0;
+    let kind = 0;
+    while ((kind = IN_STRING[bytes[at]]) < ESCAPED) {
+      flags |= kind;
+      at++;
+    }
+    this.flags = flags;
+    return at;
+  }
+
+  /** Scans what stopped a `run` that is not at the closing quote. */
+  escape(at: number): number {
+    const { bytes } = this.table;
+    if (bytes[at] !== BACKSLASH) throw this.unexpected(at, "a closing quote");
+    if (SHORT_ESCAPES.indexOf(bytes[at + 1]) >= 0) return at + 2;
+    if (bytes[at + 1] !== 117) throw this.unexpected(at + 1, "an escape such as \\n or \\\\");
+    for (let digit = at + 2; digit < at + 6; digit++) {
+      if (!isHexDigit(bytes[digit])) throw this.unexpected(digit, "four hexadecimal digits after \\u");
+    }
+    return at + 6;
+  }
+
+  /** From after the opening quote to the closing one. */
+  string(start: number): number {
+    const { bytes } = this.table;
+    let at = this.run(start);
+    while (bytes[at] !== QUOTE) {
+      const before = this.flags;
+      at = this.run(this.escape(at));
+      this.flags |= before | ESCAPED | SPECIAL;
+    }
+    return at;
+  }
+
+  /** A number, `true`, `false` or `null`. */
+  scalar(start: number): number {
+    const byte = this.table.bytes[start];
+    if (byte <= 57) return this.number(start);
+    this.flags = byte === LETTER_N ? NULL : TEXT | BOOLEAN;
+    if (byte === 116) return this.literal(start, "true");
+    if (byte === 102) return this.literal(start, "false");
+    if (byte === LETTER_N) return this.literal(start, "null");
+    throw this.unexpected(start, "a value");
+  }
+
+  /** From after a key to its value. */
+  colon(start: number): number {
+    const { bytes } = this.table;
+    const at = bytes[start] === COLON ? start : this.space(start);
+    if (bytes[at] !== COLON) throw this.unexpected(at, '":"');
+    return bytes[at + 1] > 32 ? at + 1 : this.space(at + 1);
+  }
+
+  /** From after a value to the next one. If `close` comes instead, gives the position after it, negated. */
+  comma(start: number, close: number): number {
+    const { bytes } = this.table;
+    const at = bytes[start] > 32 ? start : this.space(start);
+    if (bytes[at] === COMMA) return bytes[at + 1] > 32 ? at + 1 : this.space(at + 1);
+    if (bytes[at] !== close) throw this.unexpected(at, `"," or "${String.fromCharCode(close)}"`);
+    return -at - 1;
+  }
+
+  /** From an opening bracket to the first value, or as `comma` does if there is none. */
+  open(start: number, close: number, depth: number): number {
+    this.checkDepth(start, depth);
+    const at = this.space(start + 1);
+    return this.table.bytes[at] === close ? -at - 1 : at;
+  }
+
+  /** A key that is not needed, up to its closing quote. */
+  key(start: number): number {
+    if (this.table.bytes[start] !== QUOTE) throw this.unexpected(start, "a key in double quotes");
+    return this.string(start + 1);
+  }
+
+  /** Any value, which lies inside `depth` others. */
+  skip(start: number, depth: number): number {
+    const byte = this.table.bytes[start];
+    if (byte === QUOTE) return this.string(start + 1) + 1;
+    if (byte !== OPEN_OBJECT && byte !== OPEN_ARRAY) return this.scalar(start);
+    const close = byte === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY;
+    let at = this.open(start, close, depth + 1);
+    while (at >= 0) {
+      if (byte === OPEN_OBJECT) at = this.colon(this.key(at) + 1);
+      at = this.comma(this.skip(at, depth + 1), close);
+    }
+    return -at;
+  }
+
+  private number(start: number): number {
+    const { bytes } = this.table;
+    let at = bytes[start] === MINUS ? start + 1 : start;
+    at = bytes[at] === ZERO ? at + 1 : this.digits(at, at === start ? "a value" : "a digit");
+    if (bytes[at] === 46) at = this.digits(at + 1, "a digit");
+    if ((bytes[at] | 32) === 101) {
+      at = this.digits(bytes[at + 1] === MINUS || bytes[at + 1] === 43 ? at + 2 : at + 1, "a digit");
+    }
+    if (at === this.table.length && !this.window.ended) throw this.ranOut();
+    this.flags = TEXT | NUMBER;
+    return at;
+  }
+
+  private digits(start: number, expected: string): number {
+    const { bytes } = this.table;
+    let at = start;
+    while (isDigit(bytes[at])) at++;
+    if (at === start) throw this.unexpected(at, expected);
+    return at;
+  }
+}

@@ -1,0 +1,93 @@
+/** Recognises the keys of an object, or the children of an element, from their bytes. */
+import type { Table } from "../table.js";
+import type { Member } from "./shape.js";
+
+/** How many spellings are remembered beyond the declared names. Others are looked up as strings each time. */
+const SPARE_NAMES = 64;
+const LONGEST_REMEMBERED = 256;
+
+/** Bytes that can be compared four at a time. */
+export class Spelling {
+  declare readonly length: number;
+  declare private readonly whole: Int32Array;
+  declare private readonly rest: number;
+  declare private readonly restMask: number;
+
+  constructor(bytes: Uint8Array) {
+    const count = bytes.length >> 2;
+    const padded = Buffer.concat([bytes], count * 4 + 4);
+    this.length = bytes.length;
+    this.whole = new Int32Array(count).map((_, index) => padded.readInt32LE(index * 4));
+    this.rest = padded.readInt32LE(count * 4);
+    this.restMask = (1 << ((bytes.length & 3) * 8)) - 1;
+  }
+
+  /** It holds no zero byte, so the one that ends a table's bytes stops the comparison. */
+  isAt(words: DataView, start: number): boolean {
+    const { whole } = this;
+    let at = start;
+    for (let index = 0; index < whole.length; index++, at += 4) {
+      if (words.getInt32(at, true) !== whole[index]) return false;
+    }
+    return (words.getInt32(at, true) & this.restMask) === this.rest;
+  }
+}
+
+/** A name as a document spells it, with the byte that ends it, and the names that came after it lately. */
+export class Name extends Spelling {
+  /** What is declared under this name, if anything. */
+  declare readonly member: Member | undefined;
+  /** Its XML prefix, or "". */
+  declare readonly prefix: string;
+  declare next: Name;
+  declare other: Name;
+
+  constructor(bytes: Uint8Array, member: Member | undefined, prefix: string, next?: Name) {
+    super(bytes);
+    this.member = member;
+    this.prefix = prefix;
+    this.next = next ?? this;
+    this.other = next ?? this;
+  }
+}
+
+/** No valid UTF-8 holds this byte. */
+const NEVER = new Name(Uint8Array.of(0xff, 0xff, 0xff, 0xff), undefined, "");
+
+/**
+ * The names in one kind of object or element. Each name is expected where it came last time, which is the declared order
+ * for data in that order and as quick for any other order that is kept to. A wrong guess only costs time.
+ */
+export class Names {
+  /** The first member of each declared name; `also` leads to the others. */
+  readonly members = new Map<string, Member>();
+  /** Stands before the first name. */
+  readonly start = new Name(Uint8Array.of(0xff), undefined, "", NEVER);
+  private readonly known: Name[] = [];
+
+  /** The remembered name at a position, once `previous.next` has proved wrong. */
+  recall(words: DataView, at: number, previous: Name): Name | undefined {
+    if (previous.other.isAt(words, at)) return follow(previous, previous.other);
+    const { known } = this;
+    for (let index = 0; index < known.length; index++) {
+      if (known[index].isAt(words, at)) return follow(previous, known[index]);
+    }
+    return undefined;
+  }
+
+  /** Remembers bytes that spell `name`. Gives `undefined` for an unknown name that is not worth remembering. */
+  learn(table: Table, start: number, end: number, name: string, prefix: string, previous: Name): Name | undefined {
+    const member = this.members.get(name);
+    const hasRoom = this.known.length < this.members.size * 2 + SPARE_NAMES && end - start <= LONGEST_REMEMBERED;
+    if (member === undefined && !hasRoom) return undefined;
+    const learned = new Name(table.bytes.subarray(start, end), member, prefix, NEVER);
+    if (!hasRoom) return learned;
+    this.known.push(learned);
+    return follow(previous, learned);
+  }
+}
+
+function follow(previous: Name, name: Name): Name {
+  previous.other = previous.next;
+  return (previous.next = name);
+}

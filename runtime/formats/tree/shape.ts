@@ -1,0 +1,219 @@
+/**
+ * Compiles a layout into the tree of names that a JSON or XML document is matched against.
+ *
+ * A `../` field is read by the enclosing record, or by the document, into a hidden slot after its declared ones. The inner
+ * record copies that slot when it opens, so it sees what came earlier.
+ */
+import { Failure, quoted } from "../../failure.js";
+import { dataName, type FieldLayout, type Layout } from "../layout.js";
+import { SLOT } from "../slots.js";
+import { Names, Spelling } from "./names.js";
+
+export const XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace";
+const UP = "..";
+const MOST_HIDDEN_FIELDS = 1000;
+
+/** A field, or a `group`: an object or element on the way to fields. */
+export class Member {
+  /** The field's slot within its node. A group's slot only notes that the group has been seen. */
+  offset = 0;
+  list = 0;
+  optional = false;
+  /** Its own `@namespace`. */
+  namespace: string | undefined = undefined;
+  /** It is an element's own text, so child elements are passed over. */
+  mixed = false;
+  /** Another member with the same name. */
+  also: Member | undefined = undefined;
+  /** What a `record` holds. */
+  shape: Shape | undefined = undefined;
+  /** Pairs of offsets: a hidden slot of the enclosing node, and the field of this record that copies it. */
+  readonly imports: number[] = [];
+  /** The rest describe a group. */
+  readonly names = new Names();
+  readonly attributes: Member[] = [];
+  readonly texts: Member[] = [];
+  /** The offsets of all fields inside it, and of those that are forgotten each time that it opens. */
+  readonly below: number[] = [];
+  readonly resets: number[] = [];
+  /** The namespaces of the fields inside it, any of which it may have too. */
+  readonly namespacesBelow: string[] = [];
+  /** It leads to a document's records, or is them. */
+  onPath = false;
+  readonly spelling: Spelling;
+
+  constructor(
+    readonly kind: "group" | "value" | "record" | "json",
+    readonly name: string,
+  ) {
+    this.spelling = new Spelling(Buffer.from(name));
+  }
+}
+
+/** A field at a path, which starts with `..` for each step up. */
+interface Binding {
+  readonly field: FieldLayout;
+  readonly path: readonly string[];
+  readonly offset: number;
+  /** How many names of the path lead to the part that a hidden field belongs to. */
+  readonly anchor: number;
+}
+
+/** A place where a record stands in another. */
+interface Use {
+  readonly outer: Shape;
+  readonly member: Member;
+  readonly path: readonly string[];
+}
+
+/** A record's names. */
+export class Shape {
+  readonly root = new Member("group", "");
+  /** The number of slots in its node, hidden ones included. */
+  size: number;
+  readonly upward: Binding[] = [];
+  readonly uses: Use[] = [];
+  readonly hidden: Binding[] = [];
+
+  constructor(readonly layout: Layout) {
+    this.size = layout.fields.length;
+  }
+}
+
+/** A document, as a record whose only declared field holds the records. */
+export interface DocumentShape {
+  readonly shape: Shape;
+  /** The groups that lead to the records, and then the records' own member. */
+  readonly path: readonly Member[];
+}
+
+function normalized(names: readonly string[]): string[] {
+  const path: string[] = [];
+  for (const name of names) {
+    if (name === UP && path.length > 0 && path.at(-1) !== UP) path.pop();
+    else if (name !== ".") path.push(name);
+  }
+  return path;
+}
+
+function unreadable(layout: Layout, field: FieldLayout, why: string): Failure {
+  return new Failure("broken", `${layout.name} cannot be read: ${quoted(dataName(field))} ${why}`);
+}
+
+function adopt(group: Member, member: Member): Member {
+  member.also = group.names.members.get(member.name);
+  group.names.members.set(member.name, member);
+  return member;
+}
+
+function named(group: Member, name: string): Member[] {
+  const members: Member[] = [];
+  for (let member = group.names.members.get(name); member !== undefined; member = member.also) members.push(member);
+  return members;
+}
+
+class ShapeBuilder {
+  private readonly shapes = new Map<Layout, Shape>();
+
+  constructor(private readonly isXml: boolean) {}
+
+  shapeOf(layout: Layout): Shape {
+    const known = this.shapes.get(layout);
+    if (known !== undefined) return known;
+    const shape = new Shape(layout);
+    this.shapes.set(layout, shape);
+    layout.fields.forEach((field, index) => {
+      const isOwnText = this.isXml && field.text === true && field.name === undefined;
+      const path = isOwnText ? [] : normalized(dataName(field).split("/"));
+      this.bind(shape, { field, path, offset: index * SLOT, anchor: 0 });
+    });
+    return shape;
+  }
+
+  bind(shape: Shape, binding: Binding): void {
+    const { field, path, offset, anchor } = binding;
+    if (path.at(-1) === UP || (path.length === 0 && !(this.isXml && field.record === undefined))) {
+      throw unreadable(shape.layout, field, "must end in a name");
+    }
+    if (this.isXml && (field.list ?? 0) > 1) {
+      throw unreadable(shape.layout, field, "is a list of lists, which XML cannot hold");
+    }
+    if (path[0] === UP) {
+      shape.upward.push(binding);
+      for (const use of shape.uses.slice()) this.supply(use, binding);
+      return;
+    }
+    let group = shape.root;
+    path.slice(0, -1).forEach((name, depth) => {
+      group = this.groupIn(shape, group, name);
+      group.below.push(offset);
+      if (depth + 1 === anchor) group.resets.push(offset);
+      if (field.namespace !== undefined) group.namespacesBelow.push(field.namespace);
+    });
+    const member = this.memberOf(field, path.at(-1) ?? "");
+    member.offset = offset;
+    if (path.length === 0) group.texts.push(member);
+    else if (this.isXml && field.attribute === true) group.attributes.push(member);
+    else adopt(group, member);
+    if (field.record === undefined) return;
+    const inner = (member.shape = this.shapeOf(field.record()));
+    const use = { outer: shape, member, path };
+    inner.uses.push(use);
+    for (const upward of inner.upward.slice()) this.supply(use, upward);
+  }
+
+  private groupIn(shape: Shape, outer: Member, name: string): Member {
+    const known = named(outer, name).find((member) => member.kind === "group");
+    if (known !== undefined) return known;
+    const group = adopt(outer, new Member("group", name));
+    if (!this.isXml) group.offset = shape.size++ * SLOT;
+    return group;
+  }
+
+  private memberOf(field: FieldLayout, name: string): Member {
+    const isReserved = this.isXml && name.startsWith("xml:");
+    const kind = field.record !== undefined ? "record" : field.json === true && !this.isXml ? "json" : "value";
+    const member = new Member(kind, isReserved ? name.slice(4) : name);
+    member.list = field.list ?? 0;
+    member.optional = field.optional === true;
+    member.namespace = isReserved ? XML_NAMESPACE : field.namespace;
+    member.mixed = field.text === true;
+    return member;
+  }
+
+  /** Has the outer record read a `../` field of the inner one. */
+  private supply({ outer, member, path: place }: Use, { field, path: relative, offset }: Binding): void {
+    const path = normalized([...place, ...relative]);
+    const anchor = place.length - relative.filter((name) => name === UP).length;
+    const key = path.join("/");
+    const known = outer.hidden.find(
+      (other) => other.field === field && other.anchor === anchor && other.path.join("/") === key,
+    );
+    const hidden = known ?? { field, path, anchor, offset: outer.size++ * SLOT };
+    member.imports.push(hidden.offset, offset);
+    if (known !== undefined) return;
+    if (outer.hidden.push(hidden) > MOST_HIDDEN_FIELDS) throw unreadable(outer.layout, field, "leads to itself");
+    this.bind(outer, hidden);
+  }
+}
+
+/** The shape of documents that have a layout's records at a path of one or more names. */
+export function documentShape(layout: Layout, names: readonly string[], isXml: boolean): DocumentShape {
+  const field = { key: layout.name, record: () => layout };
+  const shape = new Shape({ name: layout.name, fields: [field] });
+  new ShapeBuilder(isXml).bind(shape, { field, path: names, offset: 0, anchor: 0 });
+  let group = shape.root;
+  const path = names.map((name) => {
+    const members = named(group, name);
+    if (members.length !== 1) {
+      throw unreadable(layout, { key: name }, "is on the path to the records, so no `../` field can read it");
+    }
+    group = members[0];
+    group.onPath = true;
+    return group;
+  });
+  return { shape, path };
+}
+
+/** The names in a format's `path` option. */
+export const pathNames = (path: string): string[] => normalized(path.split("/").filter((name) => name !== ""));

@@ -1,0 +1,177 @@
+import { EMPTY, END, ESCAPED, FLAGS, Found, LIST, MISSHAPEN, NULL, RECORD } from "../slots.js";
+import { SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
+import type { Name, Names } from "../tree/names.js";
+import type { Member } from "../tree/shape.js";
+import { XmlTags } from "./tags.js";
+import { BANG, LESS, QUESTION, SLASH } from "./tokens.js";
+
+/** Set among the text's flags when an element has children. It is no slot's flag there. */
+const HAS_CHILDREN = RECORD;
+
+/**
+ * Puts the declared parts of an element into the table. `base` is the node being filled, `namespace` the one that elements
+ * inherit (`undefined` matches any), and `depth` counts the element itself.
+ */
+export class XmlRecordScanner extends XmlTags {
+  /** The name at a position, with the byte after it. `undefined` if it is neither declared nor remembered. */
+  nameAt(start: number, names: Names, previous: Name): Name | undefined {
+    const { table } = this;
+    if (previous.next.isAt(table.words, start)) return previous.next;
+    const known = names.recall(table.words, start, previous);
+    if (known !== undefined) return known;
+    const end = this.name(start);
+    const after = table.bytes[end];
+    if (after === 0 || after >= 128) throw this.unexpected(end, 'a space or ">"');
+    const text = table.utf8(start, end);
+    const colon = text.lastIndexOf(":");
+    return names.learn(table, start, end + 1, text.slice(colon + 1), text.slice(0, Math.max(colon, 0)), previous);
+  }
+
+  /** The element whose name is at `start`, for every member with that name. */
+  element(start: number, name: Name, base: number, namespace: string | undefined, depth: number): number {
+    const { namespaces } = this;
+    const { count } = namespaces;
+    const nameEnd = start + name.length - 1;
+    let end = -1;
+    this.checkDepth(start, depth);
+    for (let member = name.member; member !== undefined; member = member.also) {
+      const inside = this.startTag(start, nameEnd);
+      const own =
+        member.kind === "group" ? this.groupNamespace(name, member, namespace) : (member.namespace ?? namespace);
+      if (own === undefined || this.isIn(start, name.prefix, own)) {
+        const { isEmpty } = this;
+        if (member.kind === "value") end = this.value(inside, name, member, base, depth);
+        else if (member.kind === "record") end = this.record(inside, member, base, own, depth);
+        else end = this.group(inside, member, base, own, depth);
+        if (!isEmpty) end = this.endTag(end, start, nameEnd);
+      }
+      if (namespaces.count > count) namespaces.leave(count);
+    }
+    return end < 0 ? this.skip(start, nameEnd, depth) : end;
+  }
+
+  /** An element that nothing is read from, whose name lies from `start` to `nameEnd`. */
+  skip(start: number, nameEnd: number, depth: number): number {
+    const { count } = this.namespaces;
+    this.checkDepth(start, depth);
+    let end = this.startTag(start, nameEnd);
+    if (!this.isEmpty) end = this.endTag(this.content(end, undefined, 0, undefined, depth), start, nameEnd);
+    this.namespaces.leave(count);
+    return end;
+  }
+
+  /** An element on the way to fields may be in their namespace, or in that of a field which is the element itself. */
+  private groupNamespace(name: Name, group: Member, inherited: string | undefined): string | undefined {
+    if (inherited === undefined || this.namespaces.binds(name.prefix, inherited)) return inherited;
+    const uri = this.namespaces.uriOf(name.prefix);
+    for (let member = name.member; member !== undefined; member = member.also)
+      if (member.namespace === uri) return uri ?? inherited;
+    return uri !== undefined && group.namespacesBelow.includes(uri) ? uri : inherited;
+  }
+
+  /** From inside an element to its end tag, leaving the flags of its own text in `flags`. */
+  private content(
+    start: number,
+    names: Names | undefined,
+    base: number,
+    namespace: string | undefined,
+    depth: number,
+  ): number {
+    const { bytes } = this.table;
+    let previous = names?.start;
+    let at = start;
+    let flags = 0;
+    for (;;) {
+      if (bytes[at] !== LESS) {
+        this.flags = 0;
+        for (at = this.run(at); bytes[at] !== LESS;) at = this.run(this.special(at));
+        flags |= this.flags;
+      }
+      const kind = bytes[at + 1];
+      if (kind === SLASH) break;
+      if (kind === BANG || kind === QUESTION) {
+        this.flags = 0;
+        at = this.passSection(at);
+        flags |= this.flags;
+        continue;
+      }
+      flags |= HAS_CHILDREN;
+      const name = names && this.nameAt(at + 1, names, previous!);
+      if (name === undefined) at = this.skip(at + 1, this.name(at + 1), depth + 1);
+      else at = this.element(at + 1, (previous = name), base, namespace, depth + 1);
+    }
+    this.flags = flags;
+    return at;
+  }
+
+  private value(start: number, name: Name, member: Member, base: number, depth: number): number {
+    const { isNil } = this;
+    let end = start;
+    this.flags = 0;
+    if (!this.isEmpty) {
+      const { bytes } = this.table;
+      end = this.run(start);
+      if (bytes[end] !== LESS || bytes[end + 1] !== SLASH) end = this.content(start, undefined, 0, undefined, depth);
+    }
+    const slot = this.slotFor(member, base);
+    if (!isNil && (this.flags & HAS_CHILDREN) === 0) this.table.set(slot, start, end, TEXT | this.flags);
+    else if (isNil || member.mixed || hasPartsBesideText(name)) this.setText(slot, start, end, isNil);
+    else this.table.set(slot, Found.elements, 0, MISSHAPEN | VALUE);
+    if (member.list > 0) this.settleList(member, base, isNil);
+    return end;
+  }
+
+  private setText(slot: number, start: number, end: number, isNil: boolean): void {
+    const { flags } = this;
+    const own = flags & HAS_CHILDREN ? (flags & ~HAS_CHILDREN) | AMONG_CHILDREN : flags;
+    this.table.set(slot, start, end, isNil ? NULL : TEXT | own);
+  }
+
+  /** A lone nil element is how an optional list that is null is written. */
+  private settleList({ offset, optional }: Member, base: number, isNil: boolean): void {
+    const { slots } = this.table;
+    const isNull = isNil && optional && slots[base + offset + END] === 1;
+    slots[base + offset + FLAGS] = LIST | (isNull ? NULL : VALUE);
+  }
+
+  private record(start: number, member: Member, base: number, namespace: string | undefined, depth: number): number {
+    const { table, isNil } = this;
+    const { root } = member.shape!;
+    const slot = this.slotFor(member, base);
+    const node = this.openRecord(member, slot, base);
+    const hasAttributes = this.bindAttributes(root, node, namespace === undefined) || (!isNil && this.hasAttributes());
+    const end = this.inside(start, root, node, namespace, depth);
+    const isBlank = !hasAttributes && (isNil || this.space(start) >= end);
+    // Without VALUE an optional record is null or absent, while a required one is still read.
+    if (isBlank) table.slots[slot + FLAGS] = RECORD | (isNil ? NULL : EMPTY);
+    if (member.list > 0) this.settleList(member, base, isNil && isBlank);
+    return end;
+  }
+
+  private group(start: number, group: Member, base: number, namespace: string | undefined, depth: number): number {
+    this.forget(group.resets, base);
+    this.bindAttributes(group, base, namespace === undefined);
+    return this.inside(start, group, base, namespace, depth);
+  }
+
+  private inside(start: number, group: Member, base: number, namespace: string | undefined, depth: number): number {
+    const { isNil } = this;
+    const { texts } = group;
+    this.flags = 0;
+    const end = this.isEmpty ? start : this.content(start, group.names, base, namespace, depth);
+    for (let index = 0; index < texts.length; index++)
+      this.setText(this.slotFor(texts[index], base), start, end, isNil);
+    return end;
+  }
+}
+
+/** Text with elements in it must be unescaped, and their bytes may be anything. */
+const AMONG_CHILDREN = ESCAPED | SPECIAL | WIDE;
+
+/** Whether other fields read the children of the element that is this one's value. */
+function hasPartsBesideText(name: Name): boolean {
+  for (let member = name.member; member !== undefined; member = member.also) {
+    if ((member.shape?.root ?? member).names.members.size > 0) return true;
+  }
+  return false;
+}
