@@ -1,0 +1,12 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { csvReader, profile } from "../readers/reading.js";
+
+const folder = join(process.env.FLOWC_TEST_DATA ?? "../shared/data", "csv-spectrum");
+
+test.each(readdirSync(join(folder, "csvs")))("%s", (name) => {
+  const expected = JSON.parse(readFileSync(join(folder, "json", name.replace(/csv$/, "json")), "utf8"));
+  const layout = profile(Object.fromEntries(Object.keys(expected[0]).map((key) => [key, "text"])));
+  expect(csvReader(layout)(readFileSync(join(folder, "csvs", name)))).toEqual(expected);
+});
