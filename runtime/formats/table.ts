@@ -68,6 +68,7 @@ export class Table {
     const memory = spare ?? memoryOf(2048, 256);
     spare = undefined;
     this.bytes = memory.bytes;
+    this.bytes[0] = 0;
     this.words = memory.words;
     this.length = 0;
     this.slots = memory.slots;

@@ -7,7 +7,8 @@ const folder = join(process.env.FLOWC_TEST_DATA ?? "../shared/data", "xmlconf");
 const cases = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
 
 const NAMED = { amp: "&", lt: "<", gt: ">", quot: '"' };
-const decoded = (text) => text.replace(/&(#?)(\w+);/g, (_, hash, name) => (hash ? String.fromCodePoint(+name) : NAMED[name]));
+const decoded = (text) =>
+  text.replace(/&(#?)(\w+);/g, (_, hash, name) => (hash ? String.fromCodePoint(+name) : NAMED[name]));
 const local = (name) => name.split(":").at(-1);
 
 /** The canonical form has only tags, text and processing instructions. An element is its text, `@attributes` and lists of children. */
@@ -44,9 +45,22 @@ function profileOf(elements, name?) {
   return profile(specs, name);
 }
 
-test.each(cases)("$id", ({ input, canonical, usesEntityOrAttlistDecl }) => {
-  const { name, root } = treeOf(readFileSync(join(folder, canonical), "utf8"));
-  const results = xmlReader(profileOf([root], name))(readFileSync(join(folder, input)), []);
-  const isRefused = usesEntityOrAttlistDecl && /entity [&%]\S+;,? (holds markup|is external|and parameter)/.test(results[0].broken);
-  if (!isRefused) expect(results).toEqual([root]);
-});
+test.each(cases.filter(({ canonical }) => canonical === null))(
+  "$id, which has no canonical form, is accepted",
+  ({ input }) => {
+    const bytes = readFileSync(join(folder, input));
+    const root = local(/<!DOCTYPE\s+([^\s[>]+)/.exec(bytes.toString())[1]);
+    expect(xmlReader(profile({}, root))(bytes)).toEqual([{}]);
+  },
+);
+
+test.each(cases.filter(({ canonical }) => canonical !== null))(
+  "$id",
+  ({ input, canonical, usesEntityOrAttlistDecl }) => {
+    const { name, root } = treeOf(readFileSync(join(folder, canonical), "utf8"));
+    const results = xmlReader(profileOf([root], name))(readFileSync(join(folder, input)), []);
+    const isRefused =
+      usesEntityOrAttlistDecl && /entity [&%]\S+;,? (holds markup|is external|and parameter)/.test(results[0].broken);
+    if (!isRefused) expect(results).toEqual([root]);
+  },
+);

@@ -108,6 +108,7 @@ test("a few strings kept from each chunk do not keep the file", () => {
     }
     console.log(kept.length);`;
   const stdin = { contents, resolveDir: import.meta.dirname };
-  const input = buildSync({ stdin, bundle: true, platform: "node", write: false, logLevel: "error" }).outputFiles[0].text;
+  const input = buildSync({ stdin, bundle: true, platform: "node", write: false, logLevel: "error" }).outputFiles[0]
+    .text;
   expect(execFileSync(process.execPath, ["--max-old-space-size=96"], { input }).toString()).toBe("3000\n");
 });

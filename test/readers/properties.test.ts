@@ -78,7 +78,10 @@ describe("JSON and JSON.parse", () => {
   const unknown = fc.jsonValue({ maxDepth: 2 }).filter((value) => JSON.stringify(value).length < 60);
   const line = fc.record({ sku: text, x: unknown }, { requiredKeys: [] });
   const order = inAnyOrder(
-    fc.record({ id: text, ié: fc.option(text), lines: few(line), grid: few(few(text)), x: unknown }, { requiredKeys: [] }),
+    fc.record(
+      { id: text, ié: fc.option(text), lines: few(line), grid: few(few(text)), x: unknown },
+      { requiredKeys: [] },
+    ),
   );
   const Order = profile({ id: "text?", ié: "text?", lines: [profile({ sku: "text?" })], grid: [["text"]] });
   const declared = ({ id, ié, lines, grid }) => ({
@@ -114,7 +117,9 @@ describe("JSON and JSON.parse", () => {
       const value = parsed(textOrUndefined(bytes));
       if (value === undefined) return void expect(isBroken(results)).toBe(true);
       if (!Array.isArray(value?.items)) return;
-      expect(results).toEqual(value.items.map((item, index) => ("bad" in results[index] ? results[index] : declared(item))));
+      expect(results).toEqual(
+        value.items.map((item, index) => ("bad" in results[index] ? results[index] : declared(item))),
+      );
     });
   });
 
@@ -140,13 +145,23 @@ describe("XML and fast-xml-parser", () => {
   const order = inAnyOrder(
     fc.record({ "@_id": text, name: text, tag: few(text), line: few(line), x: few(line) }, { requiredKeys: [] }),
   );
-  const options = { ignoreAttributes: false, trimValues: false, parseTagValue: false, suppressBooleanAttributes: false };
+  const options = {
+    ignoreAttributes: false,
+    trimValues: false,
+    parseTagValue: false,
+    suppressBooleanAttributes: false,
+  };
   const documents = fc
     .tuple(few(line), few(order), fc.boolean())
     .map(([x, r, suppressEmptyNode]) => new XMLBuilder({ ...options, suppressEmptyNode }).build({ all: { x, r } }));
   const parser = new XMLParser({ ...options, isArray: (name) => ["r", "tag", "line"].includes(name) });
   const attribute = { type: "text?", attribute: true };
-  const Order = profile({ id: attribute, name: "text?", tag: ["text"], line: [profile({ no: attribute, sku: "text?" })] });
+  const Order = profile({
+    id: attribute,
+    name: "text?",
+    tag: ["text"],
+    line: [profile({ no: attribute, sku: "text?" })],
+  });
   const read = xmlReader(Order, { path: "all/r" });
   const own = (element) => (typeof element === "object" ? (element["#text"] ?? "") : element);
   const declared = (source) =>
@@ -162,16 +177,32 @@ describe("XML and fast-xml-parser", () => {
   });
 
   test("what is read from a damaged document is well formed, and what fast-xml-parser reads", () => {
-    const pieces = [..."<>/&;\"'= :", "<!--", "-->", "<!--c-->", "<![CDATA[", "]]>", "<![CDATA[<]]>", "<?p?>", "<x/>", "</r>"];
-    holds(600, damaged(documents, [...pieces, '<!DOCTYPE all [<!ENTITY e "x">]>', "&e;"]), fc.nat(200), (bytes, cut) => {
-      const results = read(bytes, [cut]);
-      if (isBroken(results)) return;
-      const source = bytes.toString();
-      // fast-xml-parser's validator misjudges these, and its parser keeps prefixes and line ends.
-      if (/<\?|<!D|[:\t\r\n]|&#|^\ufeff/.test(source)) return;
-      expect(XMLValidator.validate(source)).toBe(true);
-      const expected = declared(source);
-      expect(results).toEqual(expected.map((each, index) => ("bad" in results[index] ? results[index] : each)));
-    });
+    const pieces = [
+      ..."<>/&;\"'= :",
+      "<!--",
+      "-->",
+      "<!--c-->",
+      "<![CDATA[",
+      "]]>",
+      "<![CDATA[<]]>",
+      "<?p?>",
+      "<x/>",
+      "</r>",
+    ];
+    holds(
+      600,
+      damaged(documents, [...pieces, '<!DOCTYPE all [<!ENTITY e "x">]>', "&e;"]),
+      fc.nat(200),
+      (bytes, cut) => {
+        const results = read(bytes, [cut]);
+        if (isBroken(results)) return;
+        const source = bytes.toString();
+        // fast-xml-parser's validator misjudges these, and its parser keeps prefixes and line ends.
+        if (/<\?|<!D|[:\t\r\n]|&#|^\ufeff/.test(source)) return;
+        expect(XMLValidator.validate(source)).toBe(true);
+        const expected = declared(source);
+        expect(results).toEqual(expected.map((each, index) => ("bad" in results[index] ? results[index] : each)));
+      },
+    );
   });
 });

@@ -12,7 +12,9 @@ export const runs = (usual) => Number(process.env.FLOWC_FUZZ_RUNS ?? usual);
  * optional, or a profile, a function that gives one, or a type in brackets. `with` holds the method's further arguments.
  */
 export function profile(specs, name = "Item") {
-  const fields = Object.entries(specs).map(([key, spec]) => fieldOf(key, spec.type === undefined ? { type: spec } : spec));
+  const fields = Object.entries(specs).map(([key, spec]) =>
+    fieldOf(key, spec.type === undefined ? { type: spec } : spec),
+  );
   return {
     name,
     fields,
@@ -50,7 +52,8 @@ export function drain(cursor, layout, chunks) {
       try {
         results.push(layout.fromRow(cursor.row()));
       } catch (thrown) {
-        if (!(thrown instanceof Failure) || thrown.kind !== "data") throw new Error("not a data failure", { cause: thrown });
+        if (!(thrown instanceof Failure) || thrown.kind !== "data")
+          throw new Error("not a data failure", { cause: thrown });
         const origin = cursor.origin(undefined);
         results.push({ bad: thrown.message, line: origin.line, field: thrown.field, raw: origin.raw() });
       }

@@ -84,7 +84,8 @@ describe("namespaces", () => {
   const options = { path: "e/r", namespace: "urn:t" };
 
   test("match by namespace and never by prefix", () => {
-    const text = '<s:e xmlns:s="urn:s" xmlns:a="urn:t"><a:r><v>no</v><a:v>1</a:v></a:r><r xmlns="urn:t"><v>2</v></r></s:e>';
+    const text =
+      '<s:e xmlns:s="urn:s" xmlns:a="urn:t"><a:r><v>no</v><a:v>1</a:v></a:r><r xmlns="urn:t"><v>2</v></r></s:e>';
     expect(all(V, text, options)).toEqual([{ v: "1" }, { v: "2" }]);
     expect(one(V, '<a:r xmlns:a="urn:any"><b:v>1</b:v></a:r>')).toEqual({ v: "1" });
   });
@@ -101,7 +102,9 @@ describe("namespaces", () => {
     const Inner = profile({ ...V, a: attribute("text"), b: attribute("text", { namespace: "urn:u" }) });
     const specs = { in: { type: Inner, namespace: "urn:u" }, v: { type: "text", namespace: "" } };
     const inner = '<u:in u:a="no" a="1" b="no" u:b="2"><v>no</v><u:v>3</u:v></u:in>';
-    expect(one(specs, `<e xmlns:u="urn:u"><r xmlns="urn:t">${inner}<v xmlns="">4</v><v>no</v></r></e>`, options)).toEqual({
+    expect(
+      one(specs, `<e xmlns:u="urn:u"><r xmlns="urn:t">${inner}<v xmlns="">4</v><v>no</v></r></e>`, options),
+    ).toEqual({
       in: { a: "1", b: "2", v: "3" },
       v: "4",
     });
@@ -112,7 +115,8 @@ describe("documents", () => {
   const read = xmlReader(profile({ n: "int" }), { path: "a/b/r" });
 
   test("records are found only at the path, with the line that they start on", () => {
-    const text = '<?xml version="1.0"?>\n<!-- <a> --><a><r/><b>\n<r><n>1</n></r><x><r/></x>\n<r>\n<n>é</n></r></b></a>\n';
+    const text =
+      '<?xml version="1.0"?>\n<!-- <a> --><a><r/><b>\n<r><n>1</n></r><x><r/></x>\n<r>\n<n>é</n></r></b></a>\n';
     expect(read(text)).toEqual([{ n: 1 }, bad("n is", { line: 4, raw: "<r>\n<n>é</n></r>" })]);
     expect(read("<a><b><other/></b></a>")).toEqual([]);
   });
@@ -185,7 +189,12 @@ describe("DOCTYPE", () => {
     const subset = `<!-- ] ' --><!ENTITY a "x&#38;#60;&b;"><!ENTITY b '&#9;y'><!ENTITY b "late">
       <!ATTLIST r c CDATA "&b;" d NMTOKENS #IMPLIED e (p|q) #FIXED "p">`;
     const specs = { ...V, c: attribute("text"), d: attribute("text"), e: attribute("text") };
-    expect(withSubset(subset, '<r d=" m   n "><v>&a;</v></r>', specs)).toEqual({ v: "x<\ty", c: " y", d: "m n", e: "p" });
+    expect(withSubset(subset, '<r d=" m   n "><v>&a;</v></r>', specs)).toEqual({
+      v: "x<\ty",
+      c: " y",
+      d: "m n",
+      e: "p",
+    });
     const text = '<!DOCTYPE r [<!ATTLIST r xmlns CDATA "urn:t">]><r><v/></r>';
     expect(one(V, text, { namespace: "urn:t" })).toEqual({ v: "" });
   });
@@ -197,5 +206,7 @@ describe("DOCTYPE", () => {
     ["", "&a; is not declared"],
     ['<!ENTITY % p "x">%p;', "parameter entity %p;"],
     ["<!WHAT>", "DOCTYPE is not well formed"],
-  ])("%j is refused by name", (subset, words) => expect(withSubset(subset, "<r><v>&a;</v></r>")).toEqual(broken(words)));
+  ])("%j is refused by name", (subset, words) =>
+    expect(withSubset(subset, "<r><v>&a;</v></r>")).toEqual(broken(words)),
+  );
 });
