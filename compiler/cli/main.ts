@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 /** The commands. Each is loaded only when it is used, which keeps start-up short. */
+import { Option } from "commander";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import { version } from "./installation.js";
 import type { Program } from "./program.js";
@@ -57,6 +58,19 @@ flowc
   .description("format the source")
   .option("--check", "change nothing, and fail if a file is not formatted")
   .action(async (paths, flags) => (await import("./commands/fmt.js")).fmtCommand(paths, flags));
+
+flowc
+  .command("graph <path> [name]")
+  .description("draw a process, a map, or a folder's whole project")
+  .addOption(new Option("--format <format>", "what to write (default: svg)").choices(["svg", "mermaid"]))
+  .option("-o, --out <file>", "write it to a file")
+  .action(async (path, name, flags) => (await import("./commands/graph.js")).graphCommand(path, name, flags));
+
+flowc
+  .command("lineage <path> [target]")
+  .description("say which source fields feed a target, such as Invoice.total")
+  .option("--json", "print it as JSON")
+  .action(async (path, target, flags) => (await import("./commands/graph.js")).lineageCommand(path, target, flags));
 
 flowc
   .command("bundle [paths...]")

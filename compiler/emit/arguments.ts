@@ -66,12 +66,14 @@ export function optionsCode(
 }
 
 export function builtinCode(
-  { builtin, receiver, arguments: given, span }: Extract<Expression, { kind: "builtin" }>,
+  { builtin, receiver, arguments: given, span, type }: Extract<Expression, { kind: "builtin" }>,
   scope: Scope,
 ): string {
   const target = typedCode(receiver, scope);
   const args = [...argumentsCode(builtin.parameters, given, scope, true), builtin.fails ? scope.site(span) : undefined];
   const { runtime } = builtin;
+  // An empty list has no item that could give its total the scale of its type.
+  if (builtin.name === "sum" && type.kind === "decimal" && type.scale) args.unshift(String(type.scale));
   if ("property" in runtime) return `${target}.${runtime.property}`;
   return "method" in runtime
     ? call(`${target}.${runtime.method}`, ...args)
