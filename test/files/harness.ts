@@ -130,7 +130,7 @@ export async function connectTo(place: Place, initial: Record<string, string | U
     list: async (pattern?: string, options?) =>
       (await execute((run) => disk.list(run, site, pattern, options))).map(({ name }) => name),
     /** Every file that is there, temporary ones too, with its text. */
-    async contents() {
+    contents: async () => {
       const names = await place.names();
       return Object.fromEntries(await Promise.all(names.map(async (name) => [name, String(await place.get(name))])));
     },

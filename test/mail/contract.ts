@@ -19,7 +19,7 @@ export function send(options: MailOptions, changes: object[] = [{}], runOptions 
 }
 
 /** `start` gives a connection's options, and a way to see what has come since. */
-export function mailContract(start: () => { options: MailOptions; received(): Buffer[] }): void {
+export function mailContract(start: () => { options: MailOptions; received: () => Buffer[] }): void {
   async function roundTrip(...changes: object[]) {
     const { options, received } = start();
     const ids = await send(options, changes);

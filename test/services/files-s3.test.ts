@@ -38,10 +38,9 @@ function newPlace(port = server.port, changes = {}): Place {
   const object = (name: string) => ({ Bucket, Key: Prefix + name });
   return {
     options: { ...server.options, url: `s3://${Bucket}/${Prefix}`, endpoint: `http://${LOOPBACK}:${port}`, ...changes },
-    put: async (name, Body) =>
-      void (await client.send(
-        new sdk.PutObjectCommand({ ...object(name), Body, ContentLength: Buffer.byteLength(Body) }),
-      )),
+    put: async (name, Body) => {
+      await client.send(new sdk.PutObjectCommand({ ...object(name), Body, ContentLength: Buffer.byteLength(Body) }));
+    },
     get: async (name) =>
       Buffer.from(await (await client.send(new sdk.GetObjectCommand(object(name)))).Body!.transformToByteArray()),
     names: async () =>

@@ -71,7 +71,7 @@ describe("OpenSSH", () => {
     const { write, pool, place } = await connectTo(placeOn(server, { hostKey: "unused" }), {}, client);
     await write("a", "1");
     await pool.close();
-    expect(String(await client.get(`${place.folder}/a`))).toBe("1");
+    expect(await client.get(`${place.folder}/a`)).toEqual(Buffer.from("1"));
     await client.end();
   });
 });

@@ -118,8 +118,9 @@ export function borrowTransport(transport: Transport): MailSession {
   const server = "the app's mail server";
   return {
     target: "the app's own transport",
-    check: async () =>
-      void (await transport.verify().catch((thrown) => Promise.reject(smtpFailure(thrown, server, false)))),
+    async check() {
+      await transport.verify().catch((thrown) => Promise.reject(smtpFailure(thrown, server, false)));
+    },
     close: async () => undefined,
     async deliver(message) {
       const sent = await transport
