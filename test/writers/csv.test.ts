@@ -60,7 +60,10 @@ describe("writing CSV", () => {
 
   it("fails a row that a reader would skip", () => {
     const Row = profile(csv(), { a: { type: "int", optional: true }, b: { type: "text", optional: true } });
-    expect(failureOf(() => Row.stringify([{}]))).toMatchObject({ kind: "data", message: /every field is empty/ });
+    expect(failureOf(() => Row.stringify([{}]))).toMatchObject({
+      kind: "data",
+      message: expect.stringContaining("every field is empty"),
+    });
   });
 
   it("uses the decimal mark, and quotes a value that holds the delimiter", () => {
@@ -78,6 +81,20 @@ describe("writing CSV", () => {
   it("does not take a masked number for a formula", () => {
     const Row = profile(csv({ header: false }), { a: { type: "decimal", mask: numberMask("#,##0.00") } });
     expect(Row.stringify({ a: Decimal.parse("-1234.5") })).toBe('"-1,234.50"\n');
+  });
+
+  it("swaps a mask's marks for a decimal comma", () => {
+    const shape = { a: { type: "decimal", mask: numberMask("#,##0.00") } };
+    const Row = profile(csv({ delimiter: ";", decimalMark: "," }), shape);
+    const records = [{ a: Decimal.parse("1234.50") }];
+    expect(Row.stringify(records)).toBe(lines("a", "1.234,50"));
+    expect(Row.parse(Row.stringify(records))).toEqual(records);
+  });
+
+  it("keeps an empty row of one column", () => {
+    const Row = profile(csv(), { a: { type: "int", optional: true } });
+    expect(Row.stringify([{}, { a: 1 }])).toBe(lines("a", '""', "1"));
+    expect(Row.parse(Row.stringify([{}, { a: 1 }]))).toEqual([{}, { a: 1 }]);
   });
 
   it("refuses a list of values", () => {

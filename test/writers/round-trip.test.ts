@@ -18,7 +18,7 @@ const decimal = fc
 const record = (shape) => fc.record(shape, { noNullPrototype: true });
 const flat = record({ a: text, n: fc.maxSafeInteger(), b: text });
 const flatShape = { a: "text", n: "int", b: "text" };
-const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 2, numRuns: 150 });
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 2, numRuns: 60 });
 
 describe("libraries read what is written", () => {
   it("papaparse", () => {

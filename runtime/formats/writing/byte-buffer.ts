@@ -103,9 +103,19 @@ export class ByteBuffer {
     const { length } = text;
     if (length >= LONG_TEXT) return this.longText(text, rules);
     this.reserve(length);
-    const { bytes, position } = this;
+    const { bytes, view, position } = this;
     const { special } = rules;
-    for (let index = 0; index < length; index++) {
+    let index = 0;
+    for (; index + 4 <= length; index += 4) {
+      const first = text.charCodeAt(index);
+      const second = text.charCodeAt(index + 1);
+      const third = text.charCodeAt(index + 2);
+      const fourth = text.charCodeAt(index + 3);
+      if ((first | second | third | fourth) > 0x7f) break;
+      if ((special[first] | special[second] | special[third] | special[fourth]) !== 0) break;
+      view.setInt32(position + index, first | (second << 8) | (third << 16) | (fourth << 24), true);
+    }
+    for (; index < length; index++) {
       const code = text.charCodeAt(index);
       if (code > 0x7f || special[code] !== 0) {
         this.position = position + index;
