@@ -24,6 +24,8 @@ export interface DocumentFacts {
   readonly size?: number;
   /** Its bytes were made from text, so they are UTF-8 whatever encoding a profile or the text itself declares. */
   readonly decoded?: boolean;
+  /** How many of its first bytes are a header that a profile wrote, which appending must not repeat. */
+  readonly headerBytes?: number;
 }
 
 /** Where a document's bytes come from. */
@@ -40,6 +42,7 @@ export class Document implements Records {
   readonly contentType: string | undefined;
   readonly size: number | undefined;
   readonly decoded: boolean;
+  readonly headerBytes: number | undefined;
   private content: Content;
 
   constructor(content: Content | Uint8Array, facts: DocumentFacts = {}) {
@@ -47,6 +50,7 @@ export class Document implements Records {
     this.name = facts.name;
     this.contentType = facts.contentType;
     this.size = content instanceof Uint8Array ? content.length : facts.size;
+    this.headerBytes = facts.headerBytes;
     this.decoded = facts.decoded ?? false;
   }
 

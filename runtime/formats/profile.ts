@@ -106,7 +106,10 @@ export class Profile<T> implements Layout {
 
   /** The same bytes, for a connector. */
   toDocument(records: T | readonly T[], site?: Site): Document {
-    return new Document(this.toBytes(records, site), { contentType: (this.format ?? plainFormat).contentType });
+    const format = this.format ?? plainFormat;
+    const bytes = this.toBytes(records, site);
+    const headerBytes = format.frame(this, Array.isArray(records), false).head.length;
+    return new Document(bytes, { contentType: format.contentType, headerBytes });
   }
 
   /** One record, or a list of them, as a JSON value with the names and masks of the data. */

@@ -123,7 +123,7 @@ export class DocumentSink<T> implements Sink<T> {
     const size = frame.head.length + Math.max(0, spool.size - frame.separator) + tail.length;
     return new Document(
       { open, whole: () => Buffer.concat([...open()]) },
-      { contentType: this.format.contentType, size },
+      { contentType: this.format.contentType, size, headerBytes: frame.head.length },
     );
   }
 
