@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith, projectRoot } from "../support/cli.js";
+import { folderWith, projectRoot, writeFiles } from "../support/cli.js";
 import { generated, typeErrors } from "../support/compiled.js";
 
 const pages = ["README.md", ...readdirSync(join(projectRoot, "docs")).map((name) => `docs/${name}`)].filter((page) =>
@@ -14,13 +14,18 @@ function blocksOf(page: string) {
   const files = [...fences].flatMap(([, language, name, text], index) =>
     name || language === "flow" ? [[name ?? `example${index}.flow`, text]] : [],
   );
-  return Object.fromEntries(files.map(([name, text]) => [`${page}/${name}`, text]));
+  return Object.fromEntries(files);
 }
 
 test("every example in the docs compiles, and passes tsc --strict", async () => {
-  const files = Object.assign({}, ...pages.map(blocksOf));
-  expect(Object.keys(files).length).toBeGreaterThan(10);
-  const folder = folderWith({ ...files, ...(await generated(files, { pretty: false })) });
+  const folder = folderWith();
+  let programs = 0;
+  for (const page of pages) {
+    const files = blocksOf(page);
+    programs += Object.keys(files).length;
+    writeFiles(join(folder, page), { ...files, ...(await generated(files, { pretty: false })) });
+  }
+  expect(programs).toBeGreaterThan(10);
   expect(await typeErrors(folder)).toBe("");
 });
 

@@ -83,7 +83,7 @@ describe("a local folder", () => {
     const options = { ifExists: "append" } as const;
     await execute(async (run) => {
       for (const id of [1, 2])
-        await disk.write(run, site, "a.csv", Object.assign(Row.toDocument({ id }), { headerBytes: 3 }), options);
+        await disk.write(run, site, "a.csv", Row.toDocument({ id }), options);
     });
     expect(await contents()).toEqual({ "a.csv": "id\n1\n2\n" });
   });

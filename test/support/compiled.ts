@@ -31,6 +31,7 @@ export async function typeErrors(folder: string) {
     types: ["node"],
     typeRoots: [join(projectRoot, "node_modules/@types")],
     paths: {
+      flowc: [join(projectRoot, "compiler/index.ts")],
       "flowc/runtime": [join(projectRoot, "runtime/index.ts")],
       "flowc/runtime/*": [join(projectRoot, "runtime/entries/*.ts")],
     },

@@ -46,7 +46,7 @@ async function read({ session: { store }, run: { execution } }: FilesCall, name:
 async function write(
   { session: { store }, run: { execution } }: FilesCall,
   name: string,
-  document: Document & { readonly headerBytes?: number },
+  document: Document,
   options?: WriteOptions,
 ): Promise<{ name: string }> {
   checkName(name);
