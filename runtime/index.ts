@@ -9,7 +9,7 @@ export { readJson } from "./documents/read-json.js";
 export type { Records, Source } from "./documents/source.js";
 export { Failure, type FailureKind, type Site, sites } from "./failure.js";
 export { choices } from "./formats/choices.js";
-export { csv, json, jsonl, xml } from "./formats/formats.js";
+export { csv, fixed, json, jsonl, xml } from "./formats/formats.js";
 export { defineProfile, Profile, type Typed } from "./formats/profile.js";
 export type { Row } from "./formats/row.js";
 export { limits } from "./limits.js";

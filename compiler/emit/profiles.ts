@@ -1,4 +1,5 @@
 /** The `Profile` of a record type: its layout, and the functions that read, write and check it. */
+import { textLength } from "../../runtime/values/code-points.js";
 import type { Attributes, Field, RecordType, Type } from "../ir/types.js";
 import { present, showType } from "../ir/types.js";
 import { braced } from "./blocks.js";
@@ -56,6 +57,11 @@ export function hasConstraints(type: RecordType): boolean {
   return constrained.get(type)!;
 }
 
+/** Whether a fixed-width value may be text that is narrower than its field. */
+function isPaddedText(type: Type, width: number): boolean {
+  return type.kind === "union" ? type.members.some((member) => textLength(member) < width) : type.kind === "text";
+}
+
 function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): string {
   const { item, lists } = unwrap(type);
   const flag = (isSet: boolean | undefined): string | undefined => (isSet ? "true" : undefined);
@@ -74,6 +80,7 @@ function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): strin
     width: plain(attributes.width),
     align: plain(attributes.align ?? (attributes.width !== undefined && isNumeric ? "right" : undefined)),
     pad: plain(attributes.pad),
+    holds: plain(attributes.width === undefined ? undefined : isNumeric ? "number" : isPaddedText(item, attributes.width) ? "text" : undefined),
     implied: attributes.implied && item.kind === "decimal" ? plain(item.scale) : undefined,
     tag: attributes.tag && item.kind === "union" ? `[${item.members.map(quote).join(", ")}]` : undefined,
   };
@@ -86,15 +93,15 @@ function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): strin
 export function writingOrder({ fields, format }: RecordType): number[] {
   const positions = fields.map((_, position) => position);
   if (format?.kind === "csv" || format?.kind === "fixed") return positions;
-  const paths = fields.map((field) => (field.attributes?.name ?? "").split("/").filter((part) => part !== ".."));
+  const paths = fields.map((field) => (field.attributes?.name ?? field.name).split("/").filter((part) => part !== ".."));
   const arrange = (group: number[], depth: number): number[] => {
-    const parts = new Map<string | number, number[]>();
+    const parts = new Map<string | undefined, number[]>();
     for (const position of group) {
-      const key = depth < paths[position].length - 1 ? paths[position][depth] : position;
-      if (!parts.has(key)) parts.set(key, []);
-      parts.get(key)!.push(position);
+      const part = paths[position].at(depth);
+      if (!parts.has(part)) parts.set(part, []);
+      parts.get(part)!.push(position);
     }
-    return [...parts].flatMap(([key, members]) => (typeof key === "string" ? arrange(members, depth + 1) : members));
+    return [...parts].flatMap(([part, members]) => (part === undefined || members.length === 1 ? members : arrange(members, depth + 1)));
   };
   return arrange(positions, 0);
 }
