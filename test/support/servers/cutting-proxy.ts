@@ -60,7 +60,10 @@ export async function startCuttingProxy(target: number): Promise<CuttingProxy> {
           if (point !== undefined) [losingReply, planned] = [planned.losingReply ?? false, undefined];
           if (losingReply) point = undefined;
         }
-        if (point === undefined) return void (to.write(chunk) || from.pause());
+        if (point === undefined) {
+          if (!to.write(chunk)) from.pause();
+          return;
+        }
         cuts++;
         to.write(chunk.subarray(0, point));
         from.destroy();

@@ -1,0 +1,137 @@
+/** What each kind of database provides. Everything else about SQL is shared. */
+import type { LocalDate, LocalDateTime, LocalTime } from "../../values/calendar.js";
+import type { Decimal } from "../../values/decimal.js";
+import type { Duration, Instant } from "../../values/instant.js";
+import type { Verdict } from "./errors.js";
+import type { Gate } from "./gate.js";
+import type { Hole, Lexicon } from "./scan.js";
+import type { Column, QualifiedName, Table } from "./table.js";
+
+/** A flow value that one column or parameter can hold. JSON is its text. */
+export type Scalar =
+  string | number | boolean | Uint8Array | Decimal | LocalDate | LocalTime | LocalDateTime | Instant | Duration;
+
+/** A value as a driver takes or gives it. Whatever a double would round is text. */
+export type Cell = string | number | bigint | Uint8Array | null;
+
+/** The cells of a row to write. An absent one takes its column's default. */
+export type Cells = (Cell | undefined)[];
+
+/** A statement in its server's own form. */
+export interface Bound {
+  readonly text: string;
+  readonly parameters: readonly Cell[];
+}
+
+/** Some rows of a result. */
+export interface Page {
+  readonly columns: readonly string[];
+  readonly rows: Cell[][];
+  /** The statement has ended. */
+  readonly last: boolean;
+}
+
+/** The pages of a result: at least one, ending with the `last`. Leaving early stops the statement. */
+export type Pages = AsyncGenerator<Page, void>;
+
+/** One connection, which does one thing at a time. It throws its driver's own errors. */
+export interface Link {
+  /** Runs a statement, and gives the number of rows that it touched. */
+  execute(statement: Bound): Promise<number>;
+  /** Runs a statement once for each list of parameters, where the driver can do so in one request. */
+  executeEach?(text: string, parameters: readonly Cell[][]): Promise<number[]>;
+  query(statement: Bound): Pages;
+  /** The columns that a statement would give, without running it. */
+  describe(statement: Bound): Promise<Column[]>;
+  control(step: "begin" | "commit" | "rollback"): Promise<void>;
+  /** Whether the app that lent this client has a transaction open on it. */
+  inTransaction?(): Promise<boolean> | boolean;
+  /** Gives the connection back, or with `discard` closes it. Never rejects. */
+  release(discard: boolean): Promise<void> | void;
+}
+
+/** How a server's SQL is spelled, and how it behaves. */
+export interface Dialect {
+  readonly name: string;
+  readonly lexicon: Lexicon;
+  readonly maxParameters: number;
+  /** How many rows one `values` list takes. */
+  readonly maxRows: number;
+  /** `default` may stand for a value in such a list. */
+  readonly defaultKeyword: boolean;
+  /** An open query neither sees nor blocks the writes of other connections. */
+  readonly snapshots: boolean;
+  /** A failed statement can spoil its transaction, so each one gets a savepoint. */
+  readonly fragile: boolean;
+  /** The statements that would commit an open transaction. */
+  readonly commitsOn?: RegExp;
+  /** A query that needs no table. */
+  readonly ping: string;
+  quote(name: string): string;
+  savepoint(name: string): { set: string; undo: string; release?: string };
+  /** What follows `insert into t` for a row that has only defaults. */
+  emptyRow(table: Table): string;
+  /** The parameter at a position, counted from 1, as a value of a column. */
+  slot(column: Column, position: number, isKey: boolean): string;
+  /** A value as its column takes it. Throws a failure where the column would change it. */
+  encode(value: Scalar, column: Column): Cell;
+  /** A list as a value of a column, where that is not its JSON text. */
+  encodeList?(items: readonly unknown[], column: Column): string | undefined;
+  /** Adds a value of a statement to its parameters, and gives the SQL that stands for it. */
+  bind(value: Scalar, parameters: Cell[], hole: Hole): string;
+  /** The same for `in (list)` or `not in (list)` as a whole, where listing the items does not do. */
+  bindList(items: readonly (Scalar | null)[], parameters: Cell[], hole: Hole): string | undefined;
+}
+
+/** One statement that adds rows. */
+export interface Insertion<L extends Link = Link> {
+  readonly rows: number;
+  /** Gives the number of rows that were added. */
+  run(link: L): Promise<number>;
+}
+
+/** Rows to find by key. No two have the same key. */
+export interface Change {
+  /** A `match` only counts. */
+  readonly kind: "update" | "delete" | "match";
+  readonly table: Table;
+  readonly columns: readonly Column[];
+  readonly keys: readonly Column[];
+  /** Each has the cells of `columns`, then those of `keys`. */
+  readonly rows: readonly Cell[][];
+}
+
+/** A call of a stored procedure. */
+export interface ProcedureCall {
+  readonly name: QualifiedName;
+  readonly values: Readonly<Record<string, Scalar | null>>;
+  /** The out values are wanted even if there are rows. */
+  readonly out: boolean;
+}
+
+/** An open database: a pool of links, and what its server does in its own way. */
+export interface BackEnd<L extends Link = Link> {
+  readonly target: string;
+  readonly dialect: Dialect;
+  /** Has a place for each link. */
+  readonly gate: Gate;
+  connect(writes: boolean): Promise<L>;
+  close(): Promise<void>;
+  /** What a driver's error means. */
+  judge(thrown: unknown): Verdict;
+  /** The tables whose names equal this one, ignoring case. */
+  findTables(link: L, name: QualifiedName): Promise<Table[]>;
+  /** A faster way to add these rows than `values` lists, if there is one. */
+  insert?(table: Table, columns: readonly Column[], rows: readonly Cells[]): Insertion<L> | undefined;
+  /** Makes many changes in few statements, and gives the number of rows that each one found. */
+  change?(link: L, change: Change): Promise<number[]> | undefined;
+  call(link: L, call: ProcedureCall): Pages;
+}
+
+/** The settings of a `sql` connection. */
+export interface SqlOptions {
+  readonly url: string;
+  readonly user?: string | null;
+  readonly password?: string | null;
+  readonly pool?: number | null;
+}

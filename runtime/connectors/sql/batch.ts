@@ -1,0 +1,128 @@
+/** Writes many records at once, and gives each its own count or failure. */
+import { asFailure, Failure } from "../../failure.js";
+import { dataName } from "../../formats/layout.js";
+import type { Typed } from "../../formats/profile.js";
+import { type Target, workOf, type WriteKind } from "./apply.js";
+import type { Cells } from "./back-end.js";
+import { CellWriter } from "./cell-writer.js";
+import { SqlFailure } from "./errors.js";
+import { withLink } from "./scope.js";
+import type { SqlSession } from "./session.js";
+import { findNamed } from "./table.js";
+
+/** The reply to a write. */
+export interface Counted {
+  readonly count: number;
+}
+
+/** The arguments of a write. */
+export type WriteRequest = [table: string, record: Typed, options?: { readonly key: readonly string[] }];
+
+type Reply = Counted | Failure;
+
+/** How often work is tried that the server undid to end a deadlock. */
+const CONFLICT_TRIES = 6;
+
+const ONE: Counted = Object.freeze({ count: 1 });
+
+const endsBatch = (reply: Reply | Cells | undefined): reply is Failure =>
+  reply instanceof Failure && (reply.kind === "broken" || reply.kind === "unavailable");
+
+async function attempt(session: SqlSession, target: Target, rows: Cells[]): Promise<number[] | Failure> {
+  const work = workOf(target, rows);
+  for (let tries = 1; ; tries++) {
+    try {
+      return await withLink(session.scope, work.indivisible ? "write" : "atomic", (link) => work.run(link));
+    } catch (thrown) {
+      // Someone else may have inserted the key between an upsert's two statements.
+      const raced = SqlFailure.is(thrown, "duplicate") && target.kind === "upsert" && rows.length === 1 && tries === 1;
+      const undone = SqlFailure.is(thrown, "conflict") && tries < CONFLICT_TRIES;
+      if (!raced && !undone) return asFailure(thrown);
+    }
+  }
+}
+
+/** Sends rows in order. A refused part is undone and halved until the bad row stands alone, and parts grow again as they pass. */
+async function sendRows(session: SqlSession, target: Target, rows: Cells[]): Promise<Reply[]> {
+  const replies: Reply[] = [];
+  const largest = target.table.transactional ? rows.length : 1;
+  let size = largest;
+  /** A bad row is known to lie before this one. */
+  let suspectEnd = 0;
+  while (replies.length < rows.length && !endsBatch(replies.at(-1))) {
+    const from = replies.length;
+    const part = rows.slice(from, from + (suspectEnd > from ? Math.ceil((suspectEnd - from) / 2) : size));
+    const outcome = await attempt(session, target, part);
+    if (Array.isArray(outcome)) {
+      for (const count of outcome) replies.push(count === 1 ? ONE : { count });
+      if (suspectEnd <= from) size = Math.min(largest, size * 2);
+    } else if (part.length === 1 || outcome.kind === "broken" || outcome.kind === "unavailable") {
+      for (let row = 0; row < part.length; row++) replies.push(outcome);
+      suspectEnd = 0;
+      size = Math.ceil(size / 4);
+    } else {
+      suspectEnd = from + part.length;
+    }
+  }
+  return replies;
+}
+
+async function encode(
+  session: SqlSession,
+  kind: WriteKind,
+  requests: readonly WriteRequest[],
+): Promise<{ target: Target; rows: (Cells | Failure)[] }> {
+  const [name, { profile }, options] = requests[0];
+  const table = await session.knownTable(name);
+  const keys = (options?.key ?? []).map((key) => profile.fields.findIndex((field) => field.key === key));
+  if (kind !== "insert" && (keys.length === 0 || keys.includes(-1))) {
+    throw new Failure("broken", `the key of ${kind} must list fields of ${profile.name}`);
+  }
+  const columns = profile.fields.map((field) => findNamed(table.columns, dataName(field)));
+  const target: Target = { kind, backEnd: session.backEnd, table, columns, keys };
+  const writer = new CellWriter(profile, target);
+  const rows: (Cells | Failure)[] = [];
+  for (const request of requests) {
+    rows.push(writer.cellsOf(request[1].value));
+    if (endsBatch(rows.at(-1))) break;
+  }
+  return { target, rows };
+}
+
+/** Writes records of one profile to one table. The replies end early at a failure that is not a record's own. */
+async function writeAlike(session: SqlSession, kind: WriteKind, requests: readonly WriteRequest[]): Promise<Reply[]> {
+  let { target, rows } = await encode(session, kind, requests);
+  if (endsBatch(rows.at(-1))) {
+    // The column that is missing may have been added since the table was last looked at.
+    session.forgetTables();
+    ({ target, rows } = await encode(session, kind, requests));
+  }
+  const good = rows.filter((row): row is Cells => !(row instanceof Failure));
+  const sent = await sendRows(session, target, good);
+  const replies: Reply[] = [];
+  let next = 0;
+  for (const row of rows) {
+    if (next === sent.length && endsBatch(sent.at(-1))) break;
+    replies.push(row instanceof Failure ? row : sent[next++]);
+  }
+  return replies;
+}
+
+/** Writes records in order. After a failure that is not a record's own, the rest are not sent and share that failure. */
+export async function writeBatch(session: SqlSession, kind: WriteKind, requests: WriteRequest[]): Promise<Reply[]> {
+  const replies: Reply[] = [];
+  while (replies.length < requests.length) {
+    const last = replies.at(-1);
+    if (endsBatch(last)) {
+      session.forgetTables();
+      return replies.concat(Array<Failure>(requests.length - replies.length).fill(last));
+    }
+    const [table, { profile }] = requests[replies.length];
+    let end = replies.length + 1;
+    while (end < requests.length && requests[end][0] === table && requests[end][1].profile === profile) end++;
+    const alike = requests.slice(replies.length, end);
+    for (const reply of await writeAlike(session, kind, alike).catch((thrown) => [asFailure(thrown)]))
+      replies.push(reply);
+  }
+  return replies;
+}

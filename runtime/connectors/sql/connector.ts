@@ -1,0 +1,68 @@
+/** The operations of a `sql` connection. */
+import type { Records } from "../../documents/source.js";
+import { Failure } from "../../failure.js";
+import { type Batched, type Call, defineConnector, type OpenContext, type Statement } from "../connector.js";
+import type { WriteKind } from "./apply.js";
+import type { SqlOptions } from "./back-end.js";
+import type { Counted, WriteRequest } from "./batch.js";
+import { openSql } from "./open.js";
+import type { Result } from "./result.js";
+import { ResultRows } from "./result-rows.js";
+import { SqlSession } from "./session.js";
+
+const BATCH_SIZE = 8192;
+
+type KeyedRequest = Required<WriteRequest>;
+type InsertRequest = [table: WriteRequest[0], record: WriteRequest[1]];
+
+/** Two connections may name one SQLite file, which has one link. While one has a transaction, the other can only read in it. */
+function sessionOf({ session, run }: Call<SqlSession>, writes: boolean): SqlSession {
+  if (session.scope.depth > 0 || run.transactions === undefined || session.backEnd.gate.size > 1) return session;
+  for (const open of run.transactions.values()) {
+    if (!(open instanceof SqlSession) || open.backEnd.gate !== session.backEnd.gate) continue;
+    if (!writes) return open;
+    throw new Failure("broken", `${session.target} is held by this run's transaction on another connection`);
+  }
+  return session;
+}
+
+/** A result that nobody reads is closed with its run. */
+function recordsOf({ run: { execution } }: Call<SqlSession>, result: Result): Records {
+  if (!result.holds) return { rows: (profile) => new ResultRows(result, profile) };
+  const unread = execution.local(recordsOf, () => {
+    const results = new Set<Result>();
+    execution.onEnd(async () => {
+      for (const left of results) await left.close();
+    });
+    return results;
+  });
+  unread.add(result);
+  return { rows: (profile) => new ResultRows(result, profile, () => unread.delete(result)) };
+}
+
+function writing<Request extends WriteRequest>(kind: WriteKind): Batched<SqlSession, Request, Counted> {
+  return {
+    size: BATCH_SIZE,
+    send: async (call, requests) => sessionOf(call, true).write(kind, requests, call.run.execution),
+  };
+}
+
+/** Declares a connection to a relational database. */
+export const sql = defineConnector({
+  kind: "sql",
+  open: (options: SqlOptions, { client }: OpenContext) => openSql(options, client),
+  secrets: (options) => [options.password],
+  operations: {
+    query: async (call: Call<SqlSession>, statement: Statement) =>
+      recordsOf(call, await sessionOf(call, false).query(statement, call.run.execution)),
+    execute: (call: Call<SqlSession>, statement: Statement) =>
+      sessionOf(call, true).execute(statement, call.run.execution),
+    insert: writing<InsertRequest>("insert"),
+    upsert: writing<KeyedRequest>("upsert"),
+    update: writing<KeyedRequest>("update"),
+    delete: writing<KeyedRequest>("delete"),
+    call: async (call: Call<SqlSession>, procedure: string, values?: object, options?: { readonly out?: boolean }) =>
+      recordsOf(call, await sessionOf(call, true).call(procedure, values ?? {}, !!options?.out, call.run.execution)),
+  },
+  replies: { query: "rows", call: "rows" },
+});

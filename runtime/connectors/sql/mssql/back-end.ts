@@ -1,0 +1,135 @@
+import { setTimeout } from "node:timers/promises";
+import type mssql from "mssql";
+import { Failure, messageOf } from "../../../failure.js";
+import { loadDriver } from "../../driver.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
+import type { BackEnd, Cell, Change, SqlOptions } from "../back-end.js";
+import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
+import { Gate } from "../gate.js";
+import { changeInPieces, countHits, joinParts, piecesOf, slotsOf } from "../write-sql.js";
+import { call, findTables } from "./catalog.js";
+import { mssqlDialect } from "./dialect.js";
+import { MssqlLink } from "./link.js";
+
+const VERDICTS = verdictTable({
+  duplicate: [2601, 2627],
+  rejected: [
+    220, 232, 241, 242, 244, 245, 248, 295, 511, 512, 515, 547, 550, 1946, 2628, 3609, 8114, 8115, 8134, 8152, 8169,
+  ],
+  conflict: [1205, 3960],
+  unavailable: [
+    701, 1105, 1204, 1222, 4221, 8645, 9002, 10928, 10929, 40501, 40540, 40544, 40613, 42108, 42109, 49918, 49919,
+    49920,
+  ],
+  lost: [233, 596, 997, 6005, 10053, 10054, 10060, 40143, 40197],
+});
+
+/** Errors from this number on are raised by users' own procedures and triggers. */
+const FIRST_USER_ERROR = 50_000;
+
+/** A paused serverless database takes up to a minute to wake, and refuses logins until then. */
+const WAKING_WAITS = [500, 1000, 2000, 4000, 8000, 15_000, 30_000, 30_000];
+
+const isWaking = (thrown: unknown): boolean => /is not currently available/.test(messageOf(thrown));
+
+function judge(thrown: unknown): Verdict {
+  const { code = "", number, originalError, precedingErrors = [] } = partsOf(thrown);
+  if (precedingErrors.length > 0) return judge(precedingErrors[0]);
+  if (number !== undefined) return VERDICTS.get(number) ?? (number >= FIRST_USER_ERROR ? "rejected" : "broken");
+  // A login's error has no number. The driver also takes a database that does not exist for a passing fault.
+  if (code === "ELOGIN") {
+    const passing = originalError?.isTransient && !messageOf(thrown).includes("Cannot open database");
+    return passing || isWaking(thrown) ? "unavailable" : "broken";
+  }
+  if (/certificate/i.test(messageOf(thrown))) return "broken";
+  const gone = /^E(SOCKET|TIMEOUT|CLOSE|CONNCLOSED|INVALIDSTATE|INSTLOOKUP)$/.test(originalError?.code ?? code);
+  return gone || isNetworkError(thrown) || /connection (lost|closed)|timed out/i.test(messageOf(thrown))
+    ? "lost"
+    : "broken";
+}
+
+/** Joins the table to a list of rows. The output goes through a variable, as a table with triggers demands. */
+function changeByJoin(link: MssqlLink, change: Change): Promise<number[]> {
+  const { kind, table, columns, keys, rows } = change;
+  const all = [...columns, ...keys];
+  const { assignments, condition } = joinParts(mssqlDialect, change);
+  return changeInPieces(piecesOf(rows, mssqlDialect), (piece) => {
+    const parameters: Cell[] = [];
+    const lists = piece.map(
+      (row, at) => `(${at}, ${slotsOf(mssqlDialect, all, row, parameters, keys.length).join(", ")})`,
+    );
+    const source = `(values ${lists.join(", ")}) as s(n, ${all.map((_, at) => `c${at}`).join(", ")})`;
+    const from = `from ${table.sql} as t join ${source} on ${condition}`;
+    const action = kind === "update" ? `update t set ${assignments.join(", ")}` : "delete t";
+    const changing = `declare @hits table (n int); ${action} output s.n into @hits ${from}; select n from @hits`;
+    const text = kind === "match" ? `select s.n ${from}` : changing;
+    // A trigger may select rows of its own.
+    const hits = { query: () => link.stream({ text, parameters }, (names) => names.join() === "n") };
+    return countHits(hits, text, parameters, piece.length);
+  });
+}
+
+function configOf(address: Address): mssql.config {
+  const { host, port, database, user, password, poolSize, options } = address;
+  const tls = tlsOf(address);
+  const { ca, cert, key, rejectUnauthorized = true } = tls || {};
+  if (/ca$/i.test(options.get("sslmode") ?? "")) throw new Failure("broken", "SQL Server has no sslmode verify-ca");
+  const instanceName = options.get("instance");
+  return {
+    server: host,
+    port: instanceName === undefined ? port : undefined,
+    database,
+    user,
+    password,
+    domain: options.get("domain"),
+    connectionTimeout: CONNECT_MILLISECONDS,
+    requestTimeout: 0,
+    pool: { max: poolSize },
+    options: {
+      instanceName,
+      appName: "flowc",
+      useUTC: true,
+      encrypt: tls !== false && options.get("encrypt")?.toLowerCase() !== "false",
+      trustServerCertificate: !rejectUnauthorized || options.get("trustservercertificate")?.toLowerCase() === "true",
+      cryptoCredentialsDetails: { ca, cert, key },
+    },
+  };
+}
+
+async function connected(pool: mssql.ConnectionPool): Promise<void> {
+  for (let tries = 0; !pool.connected; tries++) {
+    try {
+      await pool.connect();
+    } catch (thrown) {
+      if (!isWaking(thrown) || tries === WAKING_WAITS.length) throw thrown;
+      await setTimeout(WAKING_WAITS[tries]);
+    }
+  }
+}
+
+/** Opens a pool to SQL Server or Azure SQL, or uses an app's `mssql` pool. */
+export function openMssql(options: SqlOptions, client: unknown): BackEnd<MssqlLink> {
+  const driver = loadDriver<typeof mssql>("mssql", "SQL Server");
+  const known = [...TLS_OPTIONS, "encrypt", "trustServerCertificate", "instance", "domain"];
+  const address = client === undefined ? addressOf(options, "SQL Server", 1433, known) : undefined;
+  const pool = (
+    address === undefined ? client : new driver.ConnectionPool(configOf(address))
+  ) as mssql.ConnectionPool & {
+    readonly config: mssql.config;
+  };
+  if (pool.config.options?.useUTC === false) throw new Failure("broken", "the app's mssql pool must leave useUTC on");
+  // The request that meets a broken connection is told too.
+  if (address !== undefined) pool.on("error", () => undefined);
+  const narrow = new Set<string>();
+  return {
+    target: address?.target ?? "SQL Server through the app's client",
+    dialect: mssqlDialect,
+    gate: Gate.of(pool, pool.config.pool?.max ?? 10),
+    connect: () => connected(pool).then(() => new MssqlLink(driver, pool, narrow)),
+    close: async () => (address === undefined ? undefined : pool.close()),
+    judge,
+    findTables,
+    change: changeByJoin,
+    call,
+  };
+}

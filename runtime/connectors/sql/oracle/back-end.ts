@@ -1,0 +1,86 @@
+import type oracledb from "oracledb";
+import { Failure } from "../../../failure.js";
+import { loadDriver } from "../../driver.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS, tlsOf } from "../address.js";
+import type { BackEnd, Cell, SqlOptions } from "../back-end.js";
+import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
+import { Gate } from "../gate.js";
+import { changeInPieces, insertStatement, piecesOf } from "../write-sql.js";
+import { call, findTables } from "./catalog.js";
+import { oracleDialect } from "./dialect.js";
+import { OracleLink } from "./link.js";
+
+const VERDICTS = verdictTable({
+  duplicate: [1],
+  rejected: [
+    1400, 1401, 1402, 1403, 1407, 1422, 1426, 1427, 1438, 1461, 1476, 1722, 1839, 1841, 1843, 1858, 1861, 2091, 2290,
+    2291, 2292, 6502, 12899, 14400, 40441,
+  ],
+  conflict: [60, 8177],
+  unavailable: [18, 20, 54, 257, 1013, 1555, 1652, 1653, 1654, 4031, 12516, 12519, 12520, 30006, 30036],
+  lost: [28, 1012, 1033, 1034, 1089, 1092, 2396, 3113, 3114, 3135, 12170, 12528, 12537, 12541, 12547],
+});
+
+function judge(thrown: unknown): Verdict {
+  const { errorNum = 0, code = "" } = partsOf(thrown);
+  if (isNetworkError(thrown) || /^NJS-(500|501|503|510|521)$/.test(code)) return "lost";
+  if (/^NJS-(040|076|511)$/.test(code)) return "unavailable";
+  // Users' own procedures and triggers raise the numbers from 20000 to 20999.
+  return VERDICTS.get(errorNum) ?? (Math.floor(errorNum / 1000) === 20 ? "rejected" : "broken");
+}
+
+function attributesOf(address: Address): oracledb.PoolAttributes {
+  const { host, port, database = "", user, password, poolSize, options } = address;
+  const tls = tlsOf(address);
+  if (tls && !tls.rejectUnauthorized) throw new Failure("broken", "Oracle has no sslmode no-verify; give it a wallet");
+  const protocol = tls || (tls === undefined && options.has("wallet")) ? "tcps" : "tcp";
+  return {
+    user,
+    password,
+    connectString: `${protocol}://${host.includes(":") ? `[${host}]` : host}:${port}/${database}`,
+    walletLocation: options.get("wallet"),
+    sslServerDNMatch: !/ca$/i.test(options.get("sslmode") ?? ""),
+    transportConnectTimeout: CONNECT_MILLISECONDS / 1000,
+    poolMin: 0,
+    poolMax: poolSize,
+  };
+}
+
+/** The driver sets aside room for the longest value in each row, so a long one goes with few others. */
+const eachInPieces = (link: OracleLink, text: string, rows: readonly Cell[][]): Promise<number[]> =>
+  changeInPieces(piecesOf(rows, oracleDialect, 1000), (piece) => link.executeEach(text, piece));
+
+/** Opens a pool to Oracle, or uses an app's `oracledb` pool. */
+export function openOracle(options: SqlOptions, client: unknown): BackEnd<OracleLink> {
+  const driver = loadDriver<typeof oracledb>("oracledb", "Oracle");
+  const lent = client as oracledb.Pool | undefined;
+  const address = lent === undefined ? addressOf(options, "Oracle", 1521, ["sslmode", "ssl", "wallet"]) : undefined;
+  const attributes = address && attributesOf(address);
+  let own: Promise<oracledb.Pool> | undefined;
+  function ownPool(): Promise<oracledb.Pool> {
+    return (own ??= driver.createPool(attributes!).catch((thrown: unknown) => {
+      own = undefined;
+      throw thrown;
+    }));
+  }
+  async function connect(): Promise<OracleLink> {
+    const pool = lent ?? (await ownPool());
+    return new OracleLink(driver, await pool.getConnection());
+  }
+  return {
+    target: address?.target ?? "Oracle through the app's client",
+    dialect: oracleDialect,
+    gate: lent === undefined ? new Gate(address!.poolSize) : Gate.of(lent, lent.poolMax),
+    connect,
+    close: async () => (await own)?.close(0),
+    judge,
+    findTables,
+    insert(table, columns, rows) {
+      const { text } = insertStatement(oracleDialect, table, columns, rows.slice(0, 1));
+      const run = async (link: OracleLink): Promise<number> =>
+        (await eachInPieces(link, text, rows as Cell[][])).reduce((sum, count) => sum + count, 0);
+      return { rows: rows.length, run };
+    },
+    call,
+  };
+}

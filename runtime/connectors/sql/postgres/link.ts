@@ -1,0 +1,188 @@
+import type pg from "pg";
+import type { Bound, Cell, Link, Pages } from "../back-end.js";
+import { PageFeed } from "../pages.js";
+import { type Column, isSet, looseColumn, readFacts } from "../table.js";
+import { arrayOf, postgresType } from "./dialect.js";
+
+/** The driver's connection, with the messages that its typings leave out. */
+interface Wire {
+  readonly stream: { pause(): void; resume(): void; destroy(): void; cork(): void; uncork(): void };
+  query(text: string): void;
+  parse(statement: { text: string }): void;
+  bind(portal: { values: readonly Cell[] }): void;
+  describe(what: { type: "P" | "S" }): void;
+  execute(portal: object): void;
+  sync(): void;
+  sendCopyFromChunk(chunk: Buffer): void;
+  endCopyFrom(): void;
+  sendCopyFail(reason: string): void;
+}
+
+/** A request in the form that the driver lets a caller give: it sends messages, and is told of each reply. */
+interface Exchange {
+  submit(wire: Wire): void;
+  handleRowDescription?(message: { fields: pg.FieldDef[] }): void;
+  handleDataRow?(message: { fields: Cell[] }): void;
+  handleCommandComplete?(message: { text: string }): void;
+  handleCopyInResponse?(wire: Wire): void;
+}
+
+const ignore = (): void => undefined;
+
+const BOOL = 16;
+const BYTEA = 17;
+const MONEY = 790;
+const BOOL_ARRAY = 1000;
+const TEXT_ARRAY = 1009;
+const ARRAYS = new Set([
+  199, 1000, 1005, 1007, 1009, 1014, 1015, 1016, 1021, 1022, 1115, 1182, 1183, 1185, 1231, 2951, 3807,
+]);
+
+const COLUMN_TYPES = `
+  select format_type(c.type, -1) as type_name, c.modifier, a.attnotnull as is_required
+  from unnest($1::oid[], $2::int[], $3::oid[], $4::int[]) with ordinality as c(type, modifier, owner, place, n)
+  left join pg_attribute a on a.attrelid = c.owner and a.attnum = c.place order by c.n`;
+
+/** How the text of a type becomes a cell, where it is not one already. */
+function readerOf(driver: typeof pg, type: number): ((text: string) => Cell) | undefined {
+  const parserOf = (id: number): ((text: string) => unknown) => driver.types.getTypeParser(id);
+  if (type === BOOL) return (text) => (text === "t" ? "true" : "false");
+  if (type === BYTEA) return (text) => parserOf(BYTEA)(text) as Buffer;
+  if (type === MONEY) return (text) => (/^-?\$[\d,]+\.\d\d$/.test(text) ? text.replace(/[$,]/g, "") : text);
+  if (!ARRAYS.has(type)) return undefined;
+  return (text) => JSON.stringify(parserOf(type === BOOL_ARRAY ? type : TEXT_ARRAY)(text));
+}
+
+/** One connection to PostgreSQL. Rows are taken as the server's own text, whatever parsers an app has set. */
+export class PostgresLink implements Link {
+  private cut = false;
+
+  /** `giveBack` is unset for a single client that an app has lent, which must stay open. */
+  constructor(
+    private readonly driver: typeof pg,
+    private readonly client: pg.ClientBase,
+    private readonly giveBack?: (discard: boolean) => void,
+  ) {
+    // The statement under way is told too. With no listener, the error would end the process.
+    client.on("error", ignore);
+  }
+
+  inTransaction(): boolean {
+    return this.client.getTransactionStatus() !== "I" && this.client.getTransactionStatus() !== null;
+  }
+
+  async execute({ text, parameters }: Bound): Promise<number> {
+    let count = 0;
+    await this.exchange({
+      // Only the simple protocol takes several statements.
+      submit: (wire) => (parameters.length === 0 ? wire.query(text) : submitBound(wire, text, parameters)),
+      handleCommandComplete: (message) => (count += Number(/ (\d+)$/.exec(message.text)?.[1] ?? 0)),
+    });
+    return count;
+  }
+
+  /** Runs a `copy … from stdin`. */
+  async copy(text: string, data: Buffer): Promise<number> {
+    let count = 0;
+    await this.exchange({
+      submit: (wire) => wire.query(text),
+      handleCopyInResponse(wire) {
+        wire.sendCopyFromChunk(data);
+        wire.endCopyFrom();
+      },
+      handleCommandComplete: (message) => (count = Number(message.text.slice("COPY ".length))),
+    });
+    return count;
+  }
+
+  query({ text, parameters }: Bound): Pages {
+    let stream: Wire["stream"];
+    let readers: [number, (text: string) => Cell][] = [];
+    const feed = new PageFeed({
+      pause: () => stream.pause(),
+      resume: () => stream.resume(),
+      cancel: () => {
+        // Where the connection must live on, the rest of the rows are read and dropped.
+        this.cut = this.giveBack !== undefined && !this.inTransaction();
+        if (this.cut) stream.destroy();
+      },
+    });
+    const ended = this.exchange({
+      submit: (wire) => {
+        stream = wire.stream;
+        submitBound(wire, text, parameters);
+      },
+      handleRowDescription: ({ fields }) => {
+        feed.columns = fields.map((field) => field.name);
+        readers = fields.flatMap(({ dataTypeID }, at) => {
+          const read = readerOf(this.driver, dataTypeID);
+          return read === undefined ? [] : [[at, read] as const];
+        });
+      },
+      handleDataRow({ fields }) {
+        for (const [at, read] of readers) if (fields[at] !== null) fields[at] = read(fields[at] as string);
+        feed.push(fields);
+      },
+    });
+    void ended.catch((thrown) => feed.fail(thrown)).then(() => feed.end());
+    return feed.pages();
+  }
+
+  async describe({ text }: Bound): Promise<Column[]> {
+    let fields: pg.FieldDef[] = [];
+    await this.exchange({
+      submit(wire) {
+        wire.parse({ text });
+        wire.describe({ type: "S" });
+        wire.sync();
+      },
+      handleRowDescription: (message) => (fields = message.fields),
+    });
+    const parameters = (["dataTypeID", "dataTypeModifier", "tableID", "columnID"] as const).map((part) =>
+      arrayOf(fields.map((field) => field[part])),
+    );
+    const types = await readFacts(this, { text: COLUMN_TYPES, parameters });
+    return fields.map(({ name }, at) => looseColumn(name, postgresType(types[at]), !isSet(types[at].is_required)));
+  }
+
+  async control(step: "begin" | "commit" | "rollback"): Promise<void> {
+    await this.execute({ text: step, parameters: [] });
+  }
+
+  release(discard: boolean): void {
+    if (!discard && !this.cut) this.client.off("error", ignore);
+    this.giveBack?.(discard || this.cut);
+  }
+
+  private exchange(exchange: Exchange): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const request = {
+        handleRowDescription: ignore,
+        handleDataRow: ignore,
+        handleCommandComplete: ignore,
+        handleEmptyQuery: ignore,
+        handleCopyData: ignore,
+        handleCopyInResponse(wire: Wire): void {
+          wire.sendCopyFail("use insert to load rows");
+        },
+        ...exchange,
+        // The driver wraps this to end its own timer, where an app has set one.
+        callback: (error?: Error): void => (error === undefined ? resolve() : reject(error)),
+        handleError: (error: Error): void => request.callback(error),
+        handleReadyForQuery: (): void => request.callback(),
+      };
+      this.client.query(request as unknown as pg.Submittable);
+    });
+  }
+}
+
+/** Sends a statement and its values in one packet. */
+function submitBound(wire: Wire, text: string, values: readonly Cell[]): void {
+  wire.stream.cork();
+  wire.parse({ text });
+  wire.bind({ values: values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value)) });
+  wire.describe({ type: "P" });
+  wire.execute({});
+  wire.sync();
+  wire.stream.uncork();
+}

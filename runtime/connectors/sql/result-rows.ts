@@ -1,0 +1,154 @@
+/** Lays the rows of a result out as a format's cursor would, so that generated code reads both alike. */
+import type { Source } from "../../documents/source.js";
+import { Failure } from "../../failure.js";
+import type { Origin } from "../../formats/format.js";
+import { dataName, type FieldLayout, type Layout } from "../../formats/layout.js";
+import type { Row } from "../../formats/row.js";
+import { byteClasses, NULL, NUMBER, SLOT, TEXT } from "../../formats/slots.js";
+import { Table } from "../../formats/table.js";
+import { type Json, JsonNumber, jsonText, parseJson } from "../../values/json.js";
+import { orNull } from "../../values/operators.js";
+import type { Cell } from "./back-end.js";
+import type { Result } from "./result.js";
+import { SqlRow } from "./sql-row.js";
+import { findNamed } from "./table.js";
+
+const CLASSES = byteClasses();
+
+/** Up to this length, copying a text here is faster than asking the buffer to. */
+const SHORT_TEXT = 48;
+
+function setText(table: Table, slot: number, text: string): void {
+  if (text.length > SHORT_TEXT) return table.setText(slot, text);
+  const start = table.length;
+  table.resize(start + text.length);
+  const { bytes } = table;
+  let flags = TEXT;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 127) return table.setText(slot, text);
+    flags |= CLASSES[code];
+    bytes[start + at] = code;
+  }
+  table.set(slot, start, start + text.length, flags);
+}
+
+const isObject = (value: Json | undefined): value is { [key: string]: Json } =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof JsonNumber);
+
+const memberOf = (value: Json | undefined, name: string): Json | undefined =>
+  isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+
+/** Puts a part of a JSON column in a field that is a record or a list. What has the wrong shape fails when it is read. */
+function setJson(
+  table: Table,
+  slot: number,
+  value: Json | undefined,
+  field: FieldLayout,
+  depth = field.list ?? 0,
+): void {
+  if (value === undefined) return;
+  if (value === null) return table.set(slot, 0, 0, NULL);
+  if (depth > 0 && Array.isArray(value)) {
+    table.list(slot);
+    for (const item of value) setJson(table, table.item(slot), item, field, depth - 1);
+  } else if (field.record !== undefined && isObject(value)) {
+    const { fields } = field.record();
+    const node = table.record(slot, fields.length);
+    fields.forEach((inner, at) => {
+      setJson(table, node + at * SLOT, dataName(inner).split("/").reduce<Json | undefined>(memberOf, value), inner);
+    });
+  } else {
+    setText(table, slot, typeof value === "string" && !field.json ? value : jsonText(value));
+  }
+}
+
+function setCell(table: Table, slot: number, cell: Cell, field: FieldLayout): void {
+  if (cell === null) table.set(slot, 0, 0, NULL);
+  else if (typeof cell === "number") table.setText(slot, String(cell), NUMBER);
+  else if (typeof cell === "bigint") setText(table, slot, String(cell));
+  else if (typeof cell !== "string") table.setBytes(slot, cell);
+  else if (field.record === undefined && field.list === undefined) setText(table, slot, cell);
+  else setJson(table, slot, cell === "null" ? null : (orNull(() => parseJson(cell)) ?? cell), field);
+}
+
+/** For each field, the position of its column, or -1. */
+function positionsOf(layout: Layout, names: readonly string[]): number[] {
+  const columns = names.map((name, position) => ({ name, position }));
+  return layout.fields.map((field) => {
+    const column = findNamed(columns, dataName(field));
+    if (column !== undefined || field.optional) return column?.position ?? -1;
+    const has = names.length === 0 ? "it has no columns" : `it has ${names.join(", ")}`;
+    throw new Failure("broken", `the result has no column ${dataName(field)}, which ${layout.name} needs; ${has}`);
+  });
+}
+
+class RowOrigin implements Origin {
+  constructor(
+    private readonly columns: readonly string[],
+    private readonly cells: readonly Cell[],
+  ) {}
+
+  raw(): string {
+    const shown = this.cells.map((cell) => (typeof cell === "object" ? cell : String(cell)));
+    return jsonText(Object.fromEntries(this.columns.map((name, at) => [name, shown[at]])));
+  }
+}
+
+/** The rows of a result, for one profile. */
+export class ResultRows implements Source<Row> {
+  private readonly table: Table;
+  private readonly row: Row;
+  private positions: number[] | undefined;
+  private rows: Cell[][] = [];
+  private nodes: number[] = [];
+  private index = -1;
+
+  constructor(
+    private readonly result: Result,
+    private readonly layout: Layout,
+    private readonly closed?: () => void,
+  ) {
+    this.table = new Table(layout);
+    this.row = new SqlRow(this.table, undefined);
+  }
+
+  next(): boolean {
+    if (this.index + 1 >= this.nodes.length) return false;
+    this.row.base = this.nodes[++this.index];
+    return true;
+  }
+
+  value(): Row {
+    return this.row;
+  }
+
+  origin(): Origin {
+    return new RowOrigin(this.result.columns, this.rows[this.index]);
+  }
+
+  async fill(): Promise<boolean> {
+    const positions = (this.positions ??= positionsOf(this.layout, this.result.columns));
+    const rows = await this.result.next();
+    if (rows === undefined) return false;
+    const { table } = this;
+    const { fields } = this.layout;
+    table.clear();
+    this.rows = rows;
+    this.index = -1;
+    this.nodes = rows.map((cells) => {
+      const node = table.node(fields.length);
+      for (let at = 0; at < fields.length; at++) {
+        if (positions[at] >= 0) setCell(table, node + at * SLOT, cells[positions[at]], fields[at]);
+      }
+      return node;
+    });
+    return true;
+  }
+
+  async close(): Promise<void> {
+    await this.result.close();
+    this.table.release();
+    this.closed?.();
+  }
+}

@@ -1,0 +1,6 @@
+/** `flowc/runtime/sql`: relational databases. */
+export type { SqlOptions } from "../connectors/sql/back-end.js";
+export type { Counted } from "../connectors/sql/batch.js";
+export { sql } from "../connectors/sql/connector.js";
+export type { SqlSession } from "../connectors/sql/session.js";
+export type { Column, ColumnKind } from "../connectors/sql/table.js";
