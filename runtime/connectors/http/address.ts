@@ -1,0 +1,113 @@
+/** Builds addresses and headers in which every value stays in its place. */
+import { badData, Failure, quoted } from "../../failure.js";
+import { base64Of } from "../../values/operators.js";
+import type { Statement } from "../connector.js";
+import type { HeaderValues } from "./message.js";
+
+/** Names with scalars or lists of them, as `query:` and `headers:` take. */
+export type NamedValues = object;
+
+/** A scalar as it is written in an address or a header. */
+export function scalarText(value: unknown): string {
+  return value instanceof Uint8Array ? base64Of(value) : String(value);
+}
+
+/** A text as one part of an address. */
+export function escaped(text: string): string {
+  if (!text.isWellFormed()) throw badData("the text holds half of a surrogate pair, which no address can hold");
+  return encodeURIComponent(text);
+}
+
+/** An option's text as an address. The text is never shown: it may hold a password. */
+export function webAddress(text: string, what: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:")
+    throw new Failure("broken", `${what} is not an address that starts with http:// or https://`);
+  return url;
+}
+
+/** An address as messages show it: with no login and no query. */
+export function shown(url: URL): string {
+  return url.origin + url.pathname;
+}
+
+/** The address of an escaped path under a base, whose own query it keeps. */
+export function under(base: URL, path: string): URL {
+  const url = new URL(base.origin);
+  url.pathname = path === "" ? base.pathname : `${base.pathname.replace(/\/$/, "")}/${path.replace(/^\//, "")}`;
+  url.search = base.search;
+  return url;
+}
+
+function adding(url: URL, pairs: string[]): URL {
+  const result = new URL(url);
+  result.search = [url.search.slice(1), ...pairs].filter((pair) => pair !== "").join("&");
+  return result;
+}
+
+function entriesOf(values: NamedValues): [string, string[]][] {
+  return Object.entries(values).map(([name, value]) => [
+    name,
+    [value as unknown].flat().flatMap((item) => (item == null ? [] : scalarText(item))),
+  ]);
+}
+
+/** An address with more query parameters. A space is `%20`, which every server reads, and never `+`. */
+export function withQuery(url: URL, values: NamedValues = {}): URL {
+  const pair = (name: string, text: string): string => `${escaped(name).replace(/^%24/, "$")}=${escaped(text)}`;
+  return adding(
+    url,
+    entriesOf(values).flatMap(([name, texts]) => texts.map((text) => pair(name, text))),
+  );
+}
+
+/** An address in which one query parameter has this value, and the others keep their spelling. */
+export function replacing(url: URL, name: string, value: string | number): URL {
+  const rest = new URL(url);
+  rest.search = url.search
+    .slice(1)
+    .split("&")
+    .filter((pair) => !new URLSearchParams(pair).has(name))
+    .join("&");
+  return withQuery(rest, { [name]: value });
+}
+
+/** The address of a path literal. A value before `?` stays within its segment, and one after it within its parameter. */
+export function addressOf(base: URL, { texts, values }: Statement): URL {
+  if (/^https?:\/\//i.test(texts[0]))
+    throw new Failure("broken", "a path follows its connection's url, so it cannot be a whole address");
+  const holes: number[] = [];
+  let text = texts[0];
+  values.forEach((value, index) => {
+    holes.push(text.length);
+    text += escaped(scalarText(value)) + texts[index + 1];
+  });
+  const [path, ...query] = text.split("?");
+  for (const hole of holes.filter((start) => start <= path.length)) {
+    const segment = path.slice(path.slice(0, hole).lastIndexOf("/") + 1).split("/", 1)[0];
+    if (/^(\.|%2e){0,2}$/i.test(segment))
+      throw badData(`${quoted(segment)} cannot be a segment of the path ${texts.join("${…}").split("?")[0]}`);
+  }
+  return adding(under(base, path), [query.join("?")]);
+}
+
+/** Named values as headers. A value that could end its line, or that has no one reading as bytes, fails. */
+export function headersOf(values: NamedValues = {}): HeaderValues {
+  const headers: Record<string, string> = {};
+  for (const [name, texts] of entriesOf(values)) {
+    if (texts.length === 0) continue;
+    const value = texts.join(", ");
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new Failure("broken", `${quoted(name)} is not a header's name`);
+    if (/[^\t\x20-\x7e\xa0-\xff]/.test(value))
+      throw badData(`the header ${name} holds a line break, a control character or a character outside Latin-1`);
+    headers[name.toLowerCase()] = value;
+  }
+  return headers;
+}
+
+/** The values of the headers or parameters whose names suggest a secret. */
+export function likelySecrets(entries: Iterable<[string, string]>): string[] {
+  return Array.from(entries)
+    .filter(([name]) => /auth|key|token|secret|passw|cookie|sig/i.test(name))
+    .flatMap(([, value]) => [value, value.replace(/^\w+ /, "")]);
+}

@@ -1,0 +1,236 @@
+/** Sends a request until it has an answer: logins, redirects, and retries where they are safe. */
+import { STATUS_CODES } from "node:http";
+import { setTimeout } from "node:timers/promises";
+import type { Document } from "../../documents/document.js";
+import { Failure, type FailureKind } from "../../failure.js";
+import { cancelled } from "../../process/endings.js";
+import type { Clock } from "../../process/execution.js";
+import type { Duration } from "../../values/instant.js";
+import type { OpenContext } from "../connector.js";
+import { shown } from "./address.js";
+import { excerpt, kindOfStatus, linkFailure, openingOf, requestedWait } from "./faults.js";
+import type { HeaderValues, HttpReply } from "./message.js";
+import { type Outgoing, spooled, Transport } from "./transport.js";
+
+/** Whose time a request takes: a run's execution is one. */
+export interface Pace {
+  readonly clock?: Pick<Clock, "sleep">;
+  readonly signal?: AbortSignal;
+}
+
+/** Waits, and throws if the signal fires first. */
+export async function pause(milliseconds: number, { clock, signal }: Pace): Promise<void> {
+  try {
+    await (clock === undefined ? setTimeout(milliseconds, undefined, { signal }) : clock.sleep(milliseconds, signal));
+  } catch (thrown) {
+    throw signal?.aborted ? cancelled(signal.reason) : thrown;
+  }
+}
+
+/** Headers that one origin may see, and no other. */
+export interface Grant {
+  readonly origin: string;
+  readonly headers: HeaderValues;
+}
+
+/** Where a client's grants come from. */
+export interface Credentials {
+  get(pace: Pace): Grant | Promise<Grant>;
+  /** Says that a grant was refused, so that `get` gives a new one. Left out where there is no other to be had. */
+  expire?(grant: Grant): void;
+}
+
+/** What a service's error reply means. */
+export interface Refusal {
+  readonly kind?: FailureKind;
+  readonly detail?: string;
+  /** Nothing was done, and the same request may soon succeed. */
+  readonly forNow?: boolean;
+  /** Waiting a little will not help. */
+  readonly lasting?: boolean;
+}
+
+/** Reads a service's own error replies. */
+export type Dialect = (status: number, body: string) => Refusal;
+
+export interface Request {
+  readonly method: string;
+  readonly url: URL;
+  /** Like a login, these are sent to the connection's own origin only. */
+  readonly headers?: HeaderValues;
+  readonly body?: Document;
+  readonly allow?: readonly number[];
+  /** Lets a reply pass that its status alone does not mark. */
+  readonly accepts?: (reply: HttpReply) => boolean;
+  /** Whether sending it twice is harmless, where its method does not say. */
+  readonly repeatable?: boolean;
+}
+
+/** The options of every connection that makes HTTP requests. */
+export interface RequestOptions {
+  readonly timeout?: Duration;
+  readonly retries?: number;
+}
+
+/** What all the clients of a session share. */
+export interface Link {
+  readonly transport: Transport;
+  readonly retries: number;
+  readonly context: OpenContext;
+}
+
+/** Opens a link, whose transport its session must close. */
+export function openLink({ timeout, retries = 3 }: RequestOptions, context: OpenContext, defaultTimeout = 30_000): Link {
+  const milliseconds = timeout?.milliseconds ?? defaultTimeout;
+  if (retries < 0 || milliseconds <= 0)
+    throw new Failure("broken", `the connection ${context.name} needs a timeout above 0 and retries of 0 or more`);
+  return { transport: new Transport(milliseconds, context.client), retries, context };
+}
+
+const FIRST_WAIT_MILLISECONDS = 250;
+const LONGEST_WAIT_MILLISECONDS = 120_000;
+const MOST_REDIRECTS = 10;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const IDEMPOTENT = new Set(["GET", "PUT", "DELETE"]);
+
+/** The wait before a retry, counted from 0. */
+export const backoff = (retry: number): number =>
+  Math.min(FIRST_WAIT_MILLISECONDS * 2 ** retry, LONGEST_WAIT_MILLISECONDS);
+
+/** A request on its way, which may be redirected. */
+interface Journey {
+  outgoing: Outgoing;
+  repeatable: boolean;
+  retries: number;
+  redirects: number;
+  renewed: boolean;
+  /** An earlier try may have been carried out. */
+  inDoubt: boolean;
+}
+
+/** Talks to one service. */
+export class HttpClient {
+  constructor(
+    readonly link: Link,
+    private readonly credentials: Credentials,
+    private readonly dialect?: Dialect,
+  ) {}
+
+  /** The reply, if its status is 2xx or allowed. Throws only a `Failure`. */
+  async send(request: Request, pace: Pace): Promise<HttpReply> {
+    const { method, url, body, allow, accepts } = request;
+    const journey: Journey = {
+      outgoing: { method, url, headers: request.headers ?? {}, body: body && (await spooled(body)) },
+      repeatable: request.repeatable ?? (IDEMPOTENT.has(method) || request.headers?.["idempotency-key"] !== undefined),
+      retries: 0,
+      redirects: 0,
+      renewed: false,
+      inDoubt: false,
+    };
+    for (;;) {
+      const grant = await this.credentials.get(pace);
+      const isHome = journey.outgoing.url.origin === grant.origin;
+      const type = journey.outgoing.body && (body?.contentType ?? "application/octet-stream");
+      const headers = {
+        "user-agent": "flowc",
+        ...(type !== undefined && { "content-type": type }),
+        ...(isHome && { ...grant.headers, ...journey.outgoing.headers }),
+      };
+      const sent = { ...journey.outgoing, headers };
+      const reply = await this.exchange(sent, pace);
+      if (reply instanceof Failure) {
+        await this.beforeRetry(journey, reply, undefined, pace);
+      } else if (reply.status === 401 && isHome && !journey.renewed && this.credentials.expire !== undefined) {
+        journey.renewed = true;
+        this.credentials.expire(grant);
+      } else if ((reply.status >= 200 && reply.status < 300) || allow?.includes(reply.status) || accepts?.(reply)) {
+        return reply;
+      } else if (reply.status === 404 && method === "DELETE" && journey.inDoubt) {
+        // The try whose reply was lost has deleted it.
+        return reply;
+      } else if (REDIRECTS.has(reply.status) && reply.header("location") !== undefined) {
+        redirect(journey, reply);
+      } else {
+        const text = await openingOf(reply);
+        const refusal = this.dialect?.(reply.status, text) ?? {};
+        const failure = statusFailure(reply, refusal, excerpt(refusal.detail ?? text, sent));
+        await this.beforeRetry(journey, failure, refusal.lasting ? Infinity : requestedWait(reply), pace);
+      }
+    }
+  }
+
+  private async exchange(sent: Outgoing, { signal }: Pace): Promise<HttpReply | Failure> {
+    const { transport } = this.link;
+    try {
+      signal?.throwIfAborted();
+      if (transport.closed) throw new Error("closed");
+      return await transport.exchange(sent, signal);
+    } catch (thrown) {
+      if (signal?.aborted) throw cancelled(signal.reason);
+      const what = `${sent.method} ${shown(sent.url)}`;
+      if (transport.closed) throw new Failure("unavailable", `${what} failed: its connection has been closed`);
+      return linkFailure(thrown, what);
+    }
+  }
+
+  /** Waits for the next try, or throws the failure if there is to be none. */
+  private async beforeRetry(journey: Journey, failure: Failure, asked: number | undefined, pace: Pace): Promise<void> {
+    const { retries, context } = this.link;
+    const isUnsafe = failure.outcomeUnknown === true && !journey.repeatable;
+    journey.inDoubt ||= failure.outcomeUnknown === true && journey.outgoing.method !== "GET";
+    const wait = asked ?? backoff(journey.retries);
+    if (failure.kind !== "unavailable" || isUnsafe || journey.retries >= retries || wait > LONGEST_WAIT_MILLISECONDS) {
+      failure.outcomeUnknown = journey.inDoubt || undefined;
+      if (isUnsafe) failure.message += "; it may have been carried out, so it was not sent again";
+      else if (asked !== undefined && Number.isFinite(asked)) failure.message += `; it asks to wait ${asked / 1000} s`;
+      throw failure;
+    }
+    journey.retries++;
+    // Not the failure's own message, which has yet to pass the pool's redaction.
+    const { method, url } = journey.outgoing;
+    const cause = failure.status === undefined ? "got no whole reply" : `answered ${failure.status}`;
+    context.logger.warn(
+      `connection ${context.name}: ${method} to ${url.host} ${cause}; retry ${journey.retries} of ${retries} in ${wait} ms`,
+    );
+    await pause(wait, pace);
+  }
+}
+
+function statusFailure(reply: HttpReply, refusal: Refusal, detail: string): Failure {
+  const { status } = reply;
+  const answer = `${status} ${STATUS_CODES[status] ?? ""}`.trim();
+  return new Failure(
+    refusal.kind ?? kindOfStatus(status),
+    `${reply.name} answered ${answer}${detail === "" ? "" : `: ${detail}`}`,
+    { status, outcomeUnknown: kindOfStatus(status) === "unavailable" && status >= 500 && !refusal.forNow },
+  );
+}
+
+/** A link in a reply, as an address that carries no login of its own. */
+export function linkIn(reply: HttpReply, link: string, base: URL = reply.head.url): URL {
+  const url = URL.canParse(link, base.href) ? new URL(link, base) : undefined;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:")
+    throw new Failure("broken", `${reply.name} points to something that is not a web address`);
+  url.username = url.password = url.hash = "";
+  return url;
+}
+
+function redirect(journey: Journey, reply: HttpReply): void {
+  const { status } = reply;
+  const { outgoing } = journey;
+  const url = linkIn(reply, reply.header("location")!);
+  const refuse = (why: string): Failure =>
+    new Failure("broken", `${reply.name} answered ${status}, pointing to ${shown(url)}: ${why}`, { status });
+  if (++journey.redirects > MOST_REDIRECTS) throw refuse("too many redirects");
+  if (status === 303) {
+    journey.inDoubt ||= outgoing.method !== "GET";
+    journey.repeatable = true;
+    journey.outgoing = { method: "GET", url, headers: outgoing.headers };
+    return;
+  }
+  // A browser would turn it into a GET, and report success for a write that never happened.
+  if (outgoing.method !== "GET" && status < 303) throw refuse("a write does not follow that; mend the url, or allow it");
+  if (outgoing.body !== undefined && url.origin !== outgoing.url.origin)
+    throw refuse("a body is not sent on to another origin");
+  journey.outgoing = { ...outgoing, url };
+}

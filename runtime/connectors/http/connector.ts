@@ -1,0 +1,95 @@
+/** The `http` kind of connection. */
+import type { Document } from "../../documents/document.js";
+import { Failure } from "../../failure.js";
+import { type Call, defineConnector, type OpenContext, type Session, type Statement } from "../connector.js";
+import type { ListenerHost } from "../listener.js";
+import { addressOf, headersOf, type NamedValues, shown, under, webAddress, withQuery } from "./address.js";
+import { credentialsFor, secretsOf, type ServiceOptions } from "./auth.js";
+import { HttpClient, openLink } from "./client.js";
+import { type HttpReply, HttpRequest } from "./message.js";
+import { OpenLists } from "./pages.js";
+import { fetchPaged, type Paging } from "./paging.js";
+
+export interface HttpOptions extends ServiceOptions {
+  readonly url?: string;
+}
+
+/** What a call may name besides its path. */
+export interface HttpCallOptions {
+  readonly query?: NamedValues;
+  readonly headers?: NamedValues;
+  readonly body?: Document;
+  readonly paging?: Paging;
+  readonly allow?: readonly number[];
+}
+
+/** An open `http` connection. */
+export class HttpSession implements Session {
+  readonly target: string;
+  private readonly remote: { readonly base: URL; readonly client: HttpClient } | undefined;
+
+  constructor(
+    options: HttpOptions,
+    private readonly context: OpenContext,
+  ) {
+    if (options.url !== undefined) {
+      const base = webAddress(options.url, `the url of the connection ${context.name}`);
+      const link = openLink(options, context);
+      this.remote = { base, client: new HttpClient(link, credentialsFor(base, options, link)) };
+    }
+    this.target = this.remote === undefined ? "HTTP listener" : `HTTP at ${shown(this.remote.base)}`;
+  }
+
+  /** The address that paths follow, and the client that calls it. */
+  service(): { readonly base: URL; readonly client: HttpClient } {
+    if (this.remote !== undefined) return this.remote;
+    throw new Failure("broken", `the connection ${this.context.name} has no url, so it can only listen`);
+  }
+
+  async check(): Promise<void> {
+    if (this.remote === undefined) return;
+    const { base, client } = this.remote;
+    // An API need not serve its own root: that it says so shows that it is there.
+    await client.send({ method: "GET", url: under(base, ""), allow: [400, 404, 405, 501] }, {});
+  }
+
+  async close(): Promise<void> {
+    this.remote?.client.link.transport.close();
+  }
+}
+
+function operation(method: string) {
+  return async (call: Call<HttpSession>, path: Statement, options: HttpCallOptions = {}): Promise<HttpReply> => {
+    const { body, allow, paging } = options;
+    const { base, client } = call.session.service();
+    const { execution } = call.run;
+    const url = withQuery(addressOf(base, path), options.query);
+    const request = { method, url, headers: headersOf(options.headers), body, allow };
+    const open = OpenLists.of(execution, call.session);
+    if (paging !== undefined) return fetchPaged({ client, request, paging, pace: execution, open });
+    if (method !== "GET") await open.beforeWrite(url.pathname);
+    return client.send(request, execution);
+  };
+}
+
+async function listen(_: HttpSession, host: ListenerHost<HttpRequest>, method: string, path: string): Promise<void> {
+  host.route(method.toUpperCase(), path, (request) => host.handle(new HttpRequest(request)));
+  host.ready();
+  if (!host.signal.aborted) await new Promise((resolve) => host.signal.addEventListener("abort", resolve));
+}
+
+/** Calls a web API, or takes its calls. */
+export const http = defineConnector({
+  kind: "http",
+  open: (options: HttpOptions, context) => new HttpSession(options, context),
+  secrets: secretsOf,
+  operations: {
+    get: operation("GET"),
+    post: operation("POST"),
+    put: operation("PUT"),
+    patch: operation("PATCH"),
+    delete: operation("DELETE"),
+  },
+  replies: { get: "document", post: "document", put: "document", patch: "document", delete: "document" },
+  listeners: { listen },
+});

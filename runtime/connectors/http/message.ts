@@ -1,0 +1,159 @@
+/** The documents that travel over HTTP. */
+import { DocumentRows } from "../../documents/document-rows.js";
+import { type Content, Document, type DocumentFacts, utf8 } from "../../documents/document.js";
+import { ListSource, type Readable, type Source } from "../../documents/source.js";
+import { Failure, malformed, messageOf } from "../../failure.js";
+import { plainFormat } from "../../formats/formats.js";
+import type { Row } from "../../formats/row.js";
+import { charset } from "../../values/charset.js";
+import { Index } from "../../values/compare.js";
+import { type Json, JsonNumber, parseJson } from "../../values/json.js";
+import { textOfBytes } from "../../values/operators.js";
+import type { IncomingRequest } from "../listener.js";
+
+/** Headers by their names in lower case. */
+export type HeaderValues = Readonly<Record<string, string>>;
+
+/** Texts by name, as a flow looks them up. */
+class TextIndex extends Index<string, string> {
+  constructor(texts: Readonly<Record<string, string>>) {
+    super();
+    for (const [name, value] of Object.entries(texts)) this.set(name, value);
+  }
+}
+
+class HeaderIndex extends TextIndex {
+  override get(name: string): string | undefined {
+    return super.get(name.toLowerCase());
+  }
+
+  override has(name: string): boolean {
+    return super.has(name.toLowerCase());
+  }
+}
+
+/** A document as UTF-8, if its content type names another character set. */
+export function inDeclaredCharset(document: Document): Document {
+  const name = /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(document.contentType ?? "")?.[1];
+  if (name === undefined || /^utf-?8$/i.test(name)) return document;
+  async function* open(): AsyncGenerator<Uint8Array> {
+    const decoder = charset(name!).decoder();
+    for await (const chunk of document.chunks()) yield utf8(decoder.write(chunk));
+    yield utf8(decoder.end());
+  }
+  return new Document({ open }, { name: document.name, decoded: true });
+}
+
+/** The whole text of a document. */
+export async function textOf(document: Document): Promise<string> {
+  return textOfBytes(await inDeclaredCharset(document).load()).replace(/^\ufeff/, "");
+}
+
+/** The JSON value of a reply. */
+export async function jsonOf(document: Document): Promise<Json> {
+  try {
+    return parseJson(await textOf(document));
+  } catch (thrown) {
+    if (thrown instanceof Failure && thrown.kind === "unavailable") throw thrown;
+    throw malformed(`the reply to ${document.name} is not JSON: ${messageOf(thrown)}`);
+  }
+}
+
+export type JsonObject = { [key: string]: Json };
+
+/** Whether a JSON value is an object. */
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof JsonNumber);
+}
+
+/** What lies under these keys, one inside the other. */
+export function member(value: Json | undefined, ...keys: string[]): Json | undefined {
+  for (const key of keys) value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  return value;
+}
+
+/** The text or the digits under these keys. */
+export function textAt(value: Json | undefined, ...keys: string[]): string | undefined {
+  const found = member(value, ...keys);
+  return typeof found === "string" ? found : found instanceof JsonNumber ? found.digits : undefined;
+}
+
+abstract class HttpMessage extends Document {
+  constructor(
+    content: Content | Uint8Array,
+    private readonly headerValues: HeaderValues,
+    facts: DocumentFacts,
+  ) {
+    super(content, { contentType: headerValues["content-type"], ...facts });
+  }
+
+  /** Names are matched ignoring case. */
+  get headers(): Index<string, string> {
+    return new HeaderIndex(this.headerValues);
+  }
+
+  /** One header, by its name in lower case. */
+  header(name: string): string | undefined {
+    return this.headerValues[name];
+  }
+
+  override rows(profile: Readable): Source<Row> {
+    return new DocumentRows([inDeclaredCharset(this)].values(), profile, profile.format ?? plainFormat);
+  }
+}
+
+/** What a reply says before its body. */
+export interface ReplyHead {
+  readonly status: number;
+  readonly headers: HeaderValues;
+  /** The address that gave it, after any redirects. */
+  readonly url: URL;
+  /** The values of `Set-Cookie`. */
+  readonly cookies?: readonly string[];
+}
+
+/** These say that there is nothing, so their bodies hold no record. */
+const EMPTY_STATUSES = new Set([204, 205, 304, 404, 410]);
+
+/** The answer to a request. */
+export class HttpReply extends HttpMessage {
+  readonly status: number;
+  // Private, so that an app that logs a reply does not log a query string with it.
+  readonly #head: ReplyHead;
+
+  constructor(content: Content | Uint8Array, head: ReplyHead, facts: DocumentFacts) {
+    super(content, head.headers, facts);
+    this.status = head.status;
+    this.#head = head;
+  }
+
+  get head(): ReplyHead {
+    return this.#head;
+  }
+
+  /** Its status says that it holds no record. */
+  get isEmpty(): boolean {
+    return EMPTY_STATUSES.has(this.status);
+  }
+
+  override rows(profile: Readable): Source<Row> {
+    return this.isEmpty ? new ListSource([]) : super.rows(profile);
+  }
+}
+
+/** A request that a listener has taken. */
+export class HttpRequest extends HttpMessage {
+  constructor(private readonly incoming: IncomingRequest) {
+    const headers = Object.entries(incoming.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+    super(incoming.body, Object.fromEntries(headers), { name: "request" });
+  }
+
+  get query(): Index<string, string> {
+    return new TextIndex(this.incoming.query);
+  }
+
+  /** The values of the `{name}` parts of the listener's path. */
+  get params(): Index<string, string> {
+    return new TextIndex(this.incoming.params);
+  }
+}
