@@ -81,7 +81,7 @@ async function listen(_: HttpSession, host: ListenerHost<HttpRequest>, method: s
 /** Calls a web API, or takes its calls. */
 export const http = defineConnector({
   kind: "http",
-  open: (options: HttpOptions, context) => new HttpSession(options, context),
+  open: (options: HttpOptions, context: OpenContext) => new HttpSession(options, context),
   secrets: secretsOf,
   operations: {
     get: operation("GET"),

@@ -75,6 +75,12 @@ function reading(row: Row, read: TemporalReader): Row {
   });
 }
 
+/** A nested list of which the reply holds only the start. */
+export interface Unfinished {
+  readonly items: Json[];
+  readonly next: string;
+}
+
 /** One page of entities, without the service's own wrapping. */
 export interface EntityPage {
   readonly name: string | undefined;

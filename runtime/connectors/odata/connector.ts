@@ -3,15 +3,15 @@ import type { Records } from "../../documents/source.js";
 import { badData } from "../../failure.js";
 import type { Typed } from "../../formats/profile.js";
 import type { Json } from "../../values/json.js";
-import { type Call, defineConnector, type Statement } from "../connector.js";
+import { type Call, defineConnector, type OpenContext, type Statement } from "../connector.js";
 import { headersOf, type NamedValues, withQuery } from "../http/address.js";
 import { secretsOf } from "../http/auth.js";
 import { linkIn, type Request } from "../http/client.js";
-import { Entities, Entity, type EntityPage, jsonBody } from "../http/entities.js";
+import { Entities, Entity, type EntityPage, jsonBody, type Unfinished } from "../http/entities.js";
 import { type HttpReply, jsonOf } from "../http/message.js";
 import { cutOff, LoopGuard, OpenLists } from "../http/pages.js";
 import { filterText, keyPredicate } from "./literals.js";
-import { collectionIn, entityIn, plain, readTemporal, type Unfinished, written } from "./payloads.js";
+import { collectionIn, entityIn, plain, readTemporal, written } from "./payloads.js";
 import { type ODataOptions, ODataSession } from "./session.js";
 
 type ODataCall = Call<ODataSession>;
@@ -124,7 +124,7 @@ async function remove(call: ODataCall, set: string, key: unknown, options: Chang
 /** Reads and writes the entities of an OData service. */
 export const odata = defineConnector({
   kind: "odata",
-  open: (options: ODataOptions, context) => new ODataSession(options, context),
+  open: (options: ODataOptions, context: OpenContext) => new ODataSession(options, context),
   secrets: secretsOf,
   operations: { query, get, create, update, delete: remove },
   replies: { query: "rows", get: "rows", create: "rows" },

@@ -6,7 +6,7 @@ import { Duration, Instant } from "../../values/instant.js";
 import { type Json, parseJson } from "../../values/json.js";
 import { orNull } from "../../values/operators.js";
 import type { Dialect } from "../http/client.js";
-import { Entity, mapObject, type TemporalReader } from "../http/entities.js";
+import { Entity, mapObject, type TemporalReader, type Unfinished } from "../http/entities.js";
 import { isObject, member, textAt } from "../http/message.js";
 import { durationText, inUtc, isMoment, momentText, type Spelling, timeAsDuration } from "./literals.js";
 import type { EntityShape } from "./model.js";
@@ -46,12 +46,6 @@ export function entityIn(json: Json, name: string | undefined): Json {
   const wrapped = Object.keys(json).length === 1 && isObject(json.d) ? json.d : undefined;
   if (wrapped === undefined) return json;
   return Object.keys(wrapped).length === 1 && isObject(wrapped.results) ? wrapped.results : wrapped;
-}
-
-/** An expanded list of which the reply holds only the start. */
-export interface Unfinished {
-  readonly items: Json[];
-  readonly next: string;
 }
 
 const WRAPPING = new Set(["results", "__next", "__count", "__metadata"]);

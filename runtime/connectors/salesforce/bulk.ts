@@ -1,0 +1,121 @@
+/** Writes through Bulk API 2.0: one job, from its upload to the result of each record. */
+import { Document } from "../../documents/document.js";
+import { asFailure, Failure } from "../../failure.js";
+import type { Json } from "../../values/json.js";
+import { escaped } from "../http/address.js";
+import { backoff, type Pace, pause } from "../http/client.js";
+import { jsonBody } from "../http/entities.js";
+import { jsonOf, textAt, textOf } from "../http/message.js";
+import type { BulkRows } from "./bulk-rows.js";
+import type { Outcome, Target } from "./changes.js";
+import { RecordRefusal } from "./errors.js";
+import type { ApiRequest, SalesforceSession } from "./session.js";
+
+const LONGEST_POLL_MILLISECONDS = 5000;
+const UNFINISHED = new Set(["UploadComplete", "InProgress"]);
+
+interface Job {
+  readonly id: string;
+  readonly path: string;
+  readonly session: SalesforceSession;
+  readonly pace: Pace;
+}
+
+async function createJob(session: SalesforceSession, { object, action, keyField }: Target, pace: Pace): Promise<Job> {
+  const externalIdFieldName = action === "upsert" ? keyField : undefined;
+  const body = jsonBody({ object, operation: action, externalIdFieldName, contentType: "CSV", lineEnding: "LF" });
+  // A second job with no data does no harm.
+  const reply = await session.call({ method: "POST", path: "jobs/ingest", body, repeatable: true }, pace);
+  const id = textAt(await jsonOf(reply), "id");
+  if (id === undefined) throw new Failure("broken", `${reply.name} gave no id of a job`);
+  return { id, path: `jobs/ingest/${escaped(id)}`, session, pace };
+}
+
+const ask = async ({ session, path, pace }: Job, request: Omit<ApiRequest, "path">): Promise<Json> =>
+  jsonOf(await session.call({ ...request, path }, pace));
+
+const moveTo = (job: Job, state: string): Promise<Json> => ask(job, { method: "PATCH", body: jsonBody({ state }) });
+
+/** Nothing is written before the job is closed, so a job that did not get that far is dropped, with a known outcome. */
+async function abandon(job: Job, thrown: unknown): Promise<never> {
+  await moveTo({ ...job, pace: { clock: job.pace.clock } }, "Aborted").catch(() => undefined);
+  const { kind, message, status } = asFailure(thrown);
+  const reason = message.replace(/; it may have been carried out.*/, "");
+  throw new Failure(kind, `Bulk job ${job.id} could not be started, and wrote nothing: ${reason}`, { status });
+}
+
+async function finished(job: Job): Promise<Json> {
+  for (let poll = 0; ; poll++) {
+    const state = await ask(job, { method: "GET" });
+    if (!UNFINISHED.has(textAt(state, "state") ?? "")) return state;
+    await pause(Math.min(backoff(poll), LONGEST_POLL_MILLISECONDS), job.pace);
+  }
+}
+
+async function results({ session, path, pace, id }: Job, name: string): Promise<Record<string, string | undefined>[]> {
+  const reply = await session.call({ method: "GET", path: `${path}/${name}`, headers: { accept: "text/csv" } }, pace);
+  const { default: papa } = await import("papaparse");
+  const { data, errors } = papa.parse<Record<string, string>>(await textOf(reply), {
+    header: true,
+    delimiter: ",",
+    newline: "\n",
+    skipEmptyLines: true,
+    transformHeader: (column) => column.toLowerCase(),
+  });
+  if (errors.length > 0) throw new Failure("broken", `the ${name} of Bulk job ${id} are not CSV: ${errors[0].message}`);
+  return data;
+}
+
+/** `CODE:message:fields --` */
+function refusalOf(object: string, error: string): Failure {
+  const [, code = "ERROR", message = error, field] = /^([A-Z_]+):(.*?)(?::([\w, ]*?) ?--)?$/s.exec(error) ?? [];
+  return new RecordRefusal(object, [{ code, message, field: field?.split(/[, ]/)[0] || undefined }]);
+}
+
+async function collect(job: Job, state: Json, { object }: Target, rows: BulkRows, outcomes: Map<number, Outcome>): Promise<void> {
+  const settle = async (name: string, outcome: (row: Record<string, string | undefined>) => Outcome): Promise<void> => {
+    for (const row of await results(job, name)) {
+      const position = rows.positionOf(row);
+      if (position !== undefined && !outcomes.has(position)) outcomes.set(position, outcome(row));
+    }
+  };
+  await settle("successfulResults", (row) => ({ id: row.sf__id ?? "", created: row.sf__created === "true" }));
+  if (outcomes.size < rows.carried.length) await settle("failedResults", (row) => refusalOf(object, row.sf__error ?? ""));
+  if (outcomes.size === rows.carried.length) return;
+  const ending = `${textAt(state, "state")}: ${textAt(state, "errorMessage") ?? "no reason was given"}`;
+  const unprocessed = new Failure("broken", `Bulk job ${job.id} did not reach this record, and ended as ${ending}`);
+  await settle("unprocessedrecords", () => unprocessed);
+}
+
+/** Runs a job, and gives the outcome of each carried row by its position. Throws only if nothing was written. */
+export async function sendBulk(
+  session: SalesforceSession,
+  target: Target,
+  rows: BulkRows,
+  pace: Pace,
+): Promise<Map<number, Outcome>> {
+  const job = await createJob(session, target, pace);
+  const body = Document.from(rows.csv, { contentType: "text/csv" });
+  await session
+    .call({ method: "PUT", path: `${job.path}/batches`, body, repeatable: false }, pace)
+    .catch((thrown) => abandon(job, thrown));
+  // If the answer is lost, the job's own state says whether it started.
+  const closing = await moveTo(job, "UploadComplete").then(() => undefined, asFailure);
+  const outcomes = new Map<number, Outcome>();
+  let doubt = new Failure("broken", "its results hold no row that matches this record");
+  let state: Json = null;
+  try {
+    state = await finished(job);
+    if (textAt(state, "state") !== "Open") await collect(job, state, target, rows, outcomes);
+  } catch (thrown) {
+    doubt = asFailure(thrown);
+  }
+  if (textAt(state, "state") === "Open") await abandon(job, closing ?? doubt);
+  const unknown = new Failure(
+    doubt.kind === "unavailable" ? "unavailable" : "broken",
+    `Bulk job ${job.id} may have written this record; look it up in Salesforce: ${doubt.message}`,
+    { outcomeUnknown: true, status: doubt.status },
+  );
+  for (const position of rows.carried) if (!outcomes.has(position)) outcomes.set(position, unknown);
+  return outcomes;
+}
