@@ -35,7 +35,7 @@ const PROTOCOL = {
 const AVRO_TYPES = { boolean: "boolean", int: "int", double: "double", currency: "double", percent: "double", date: "long", datetime: "long" };
 const DOCS = { date: "DateOnly", datetime: "DateTime" };
 const avroField = (name, { type }) => ({ name, type: ["null", AVRO_TYPES[type] ?? "string"], doc: `Data:${DOCS[type] ?? "Text"}`, default: null });
-const avroValue = (value, { type }) => (value !== null && type in DOCS ? Date.parse(value) : value);
+const avroValue = (value, { type }) => (value != null && type in DOCS ? Date.parse(value) : value);
 const texts = { type: "array", items: "string" };
 const bitmap = (indexes) => `0x${indexes.reduce((bits, index) => bits | (1n << BigInt(index)), 0n).toString(16)}`;
 
@@ -121,7 +121,7 @@ export class EventBus {
   constructor(store, isLoggedIn) {
     this.isLoggedIn = isLoggedIn;
     for (const object of Object.keys(store.objects)) {
-      const topic = object.endsWith("__e") ? `/event/${object}` : `/data/${object.replace(/c$(?<=__c)/, "")}ChangeEvent`;
+      const topic = object.endsWith("__e") ? `/event/${object}` : `/data/${object.replace(/__c$/, "__")}ChangeEvent`;
       const fields = store.fields(object).slice(1);
       const schema = schemaOf(object, fields);
       this.#topics.set(topic, { object, fields, schema, type: avro.Type.forSchema(schema) });

@@ -7,7 +7,7 @@ import type { Format } from "../../formats/format.js";
 import { plainFormat } from "../../formats/formats.js";
 import { dataName, type FieldLayout, type Layout } from "../../formats/layout.js";
 import type { Reads, Row } from "../../formats/row.js";
-import { type Json, jsonText, toJson } from "../../values/json.js";
+import { type Json, jsonText } from "../../values/json.js";
 import { isObject, type JsonObject } from "./message.js";
 import { type OpenLists, Pages } from "./pages.js";
 
@@ -40,7 +40,7 @@ function nested(field: FieldLayout, value: unknown): unknown {
 
 /** A value as a request's JSON body. */
 export function jsonBody(value: unknown): Document {
-  return Document.from(jsonText(toJson(value)), { contentType: "application/json" });
+  return Document.from(jsonText(value), { contentType: "application/json" });
 }
 
 /** The methods of a row that read a kind of value which services spell in ways of their own. */

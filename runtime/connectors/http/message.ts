@@ -14,15 +14,7 @@ import type { IncomingRequest } from "../listener.js";
 /** Headers by their names in lower case. */
 export type HeaderValues = Readonly<Record<string, string>>;
 
-/** Texts by name, as a flow looks them up. */
-class TextIndex extends Index<string, string> {
-  constructor(texts: Readonly<Record<string, string>>) {
-    super();
-    for (const [name, value] of Object.entries(texts)) this.set(name, value);
-  }
-}
-
-class HeaderIndex extends TextIndex {
+class HeaderIndex extends Index<string, string> {
   override get(name: string): string | undefined {
     return super.get(name.toLowerCase());
   }
@@ -89,7 +81,7 @@ abstract class HttpMessage extends Document {
 
   /** Names are matched ignoring case. */
   get headers(): Index<string, string> {
-    return new HeaderIndex(this.headerValues);
+    return new HeaderIndex(Object.entries(this.headerValues));
   }
 
   /** One header, by its name in lower case. */
@@ -149,11 +141,11 @@ export class HttpRequest extends HttpMessage {
   }
 
   get query(): Index<string, string> {
-    return new TextIndex(this.incoming.query);
+    return new Index(Object.entries(this.incoming.query));
   }
 
   /** The values of the `{name}` parts of the listener's path. */
   get params(): Index<string, string> {
-    return new TextIndex(this.incoming.params);
+    return new Index(Object.entries(this.incoming.params));
   }
 }
