@@ -29,7 +29,13 @@ export function profileOf(fields, format?) {
   return defineProfile({
     name: "Record",
     format,
-    fields: parts.map(({ key, name, optional, list, inner }) => ({ key, name, optional, list, record: inner && (() => inner) })),
+    fields: parts.map(({ key, name, optional, list, inner }) => ({
+      key,
+      name,
+      optional,
+      list,
+      record: inner && (() => inner),
+    })),
     read: (row) => Object.fromEntries(parts.map((part, index) => [part.key, valueOf(row, part, index)])),
     write: (out, value) => parts.forEach(({ key, method, inner }, index) => out[method](index, value[key], inner)),
   });
@@ -54,7 +60,9 @@ export async function runSteps(steps, options = {}) {
   let result;
   let failure;
   const process = defineProcess({ name: "Test", site }, async (run) => void (result = await steps(run)));
-  await process.run({}, { clock, logger: { info: note, warn: note, error: note }, ...options }).catch((thrown) => (failure = thrown));
+  await process
+    .run({}, { clock, logger: { info: note, warn: note, error: note }, ...options })
+    .catch((thrown) => (failure = thrown));
   return { result, failure, waits, log };
 }
 
@@ -80,9 +88,16 @@ export async function serve(answer) {
   const sockets = new Set();
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
-    const seen = { method, url, headers, query: new URL(url, "http://x").searchParams, body: String(await buffer(request)) };
+    const seen = {
+      method,
+      url,
+      headers,
+      query: new URL(url, "http://x").searchParams,
+      body: String(await buffer(request)),
+    };
     const json = answer(seen, response, requests.push(seen));
-    if (json !== undefined && json !== response) response.setHeader("content-type", "application/json").end(jsonText(json));
+    if (json !== undefined && json !== response)
+      response.setHeader("content-type", "application/json").end(jsonText(json));
   }).on("connection", (socket) => sockets.add(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());

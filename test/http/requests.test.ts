@@ -36,9 +36,14 @@ describe("addresses", () => {
     fc.assert(fc.property(texts, arrives), { seed: 7 });
   });
 
-  test.each([statement`/a/${""}`, statement`/a/${"."}/b`, statement`/${".."}?x=1`, statement`/.${"."}`, statement`${""}`])(
-    "an empty or dotted segment fails: $texts $values",
-    (path) => expect(() => addressOf(new URL("http://127.0.0.1"), path)).toThrow(/cannot be a segment/),
+  test.each([
+    statement`/a/${""}`,
+    statement`/a/${"."}/b`,
+    statement`/${".."}?x=1`,
+    statement`/.${"."}`,
+    statement`${""}`,
+  ])("an empty or dotted segment fails: $texts $values", (path) =>
+    expect(() => addressOf(new URL("http://127.0.0.1"), path)).toThrow(/cannot be a segment/),
   );
 
   test("a header value cannot end its line", async () => {
@@ -49,19 +54,27 @@ describe("addresses", () => {
 
   test("a bad url is named, not shown", async () => {
     const { failure } = await call(connect("example/?key=hunter22"), "get");
-    expect(failure.message).toBe("the url of the connection api is not an address that starts with http:// or https://");
+    expect(failure.message).toBe(
+      "the url of the connection api is not an address that starts with http:// or https://",
+    );
   });
 });
 
 describe("replies", () => {
   test("a post sends its document, and its reply has a status, headers and records", async () => {
-    const server = await serve((_, response) => (response.setHeader("X-Trace", "t1"), (response.statusCode = 201), { id: 5 }));
+    const server = await serve(
+      (_, response) => (response.setHeader("X-Trace", "t1"), (response.statusCode = 201), { id: 5 }),
+    );
     const { result } = await call(connect(server.url, { headers: { Tenant: 7 } }), "post", { body });
     expect(server.requests[0]).toMatchObject({
       body: '{"id":1}',
       headers: { "content-type": "application/json", "content-length": "8", tenant: "7" },
     });
-    expect([result.status, result.headers.get("X-TRACE"), await recordsOf(Item, result)]).toEqual([201, "t1", [{ id: 5 }]]);
+    expect([result.status, result.headers.get("X-TRACE"), await recordsOf(Item, result)]).toEqual([
+      201,
+      "t1",
+      [{ id: 5 }],
+    ]);
   });
 
   test.each([
@@ -76,9 +89,13 @@ describe("replies", () => {
     const server = await serve(({ url, headers }, response) =>
       response.writeHead(status).end(`no ${url} for ${headers.authorization}\n${"word ".repeat(500)}`),
     );
-    const { failure, log } = await call(connect(server.url, { auth: bearer("hunter22") }), "get", { query: { who: "ann" } });
+    const { failure, log } = await call(connect(server.url, { auth: bearer("hunter22") }), "get", {
+      query: { who: "ann" },
+    });
     expect(failure).toMatchObject({ kind, status });
-    expect(failure.message).toMatch(new RegExp(`^GET ${server.url}/items answered ${status} .*: no /items\\*\\*\\* for`));
+    expect(failure.message).toMatch(
+      new RegExp(`^GET ${server.url}/items answered ${status} .*: no /items\\*\\*\\* for`),
+    );
     expect(failure.message.length).toBeLessThan(400);
     expect(failure.message + log.join()).not.toMatch(/hunter22|who=/);
   });
@@ -94,7 +111,9 @@ describe("replies", () => {
     ["br", brotliCompressSync],
   ])("%s is unpacked, and the reply's character set is obeyed", async (encoding, pack) => {
     const headers = { "content-encoding": encoding, "content-type": "text/csv; charset=windows-1252" };
-    const server = await serve((_, response) => response.writeHead(200, headers).end(pack(Buffer.from("name\ncr\xe8me \x80\n", "latin1"))));
+    const server = await serve((_, response) =>
+      response.writeHead(200, headers).end(pack(Buffer.from("name\ncr\xe8me \x80\n", "latin1"))),
+    );
     const { result } = await call(connect(server.url), "get");
     expect(await recordsOf(profileOf({ name: "text" }, csv()), result)).toEqual([{ name: "crème €" }]);
   });
@@ -118,12 +137,17 @@ describe("replies", () => {
     const seen = [];
     const client = (url, init) => (seen.push(url), fetch(url, init));
     const { result } = await call(connect(server.url), "put", { body }, { connections: { api: { client } } });
-    expect([seen, server.requests[0].body, await recordsOf(Item, result)]).toEqual([[`${server.url}/items`], '{"id":1}', [{ id: 3 }]]);
+    expect([seen, server.requests[0].body, await recordsOf(Item, result)]).toEqual([
+      [`${server.url}/items`],
+      '{"id":1}',
+      [{ id: 3 }],
+    ]);
   });
 });
 
 describe("faults", () => {
-  const cut = (response) => void response.writeHead(200, { "content-length": 99 }).write("id\n1\n", () => response.destroy());
+  const cut = (response) =>
+    void response.writeHead(200, { "content-length": 99 }).write("id\n1\n", () => response.destroy());
 
   test("429 and 503 are waited out as they ask", async () => {
     const date = "Sat, 02 Jan 2027 10:00:00 GMT";
@@ -132,7 +156,9 @@ describe("faults", () => {
       [503, { date, "retry-after": "Sat, 02 Jan 2027 10:00:09 GMT" }],
       [503, {}],
     ];
-    const server = await serve((_, response, count) => (count <= 3 ? response.writeHead(...refusals[count - 1]).end() : {}));
+    const server = await serve((_, response, count) =>
+      count <= 3 ? response.writeHead(...refusals[count - 1]).end() : {},
+    );
     const { result, waits } = await call(connect(server.url), "get");
     expect([result.status, waits]).toEqual([200, [7000, 9000, 1000]]);
   });
@@ -164,7 +190,9 @@ describe("faults", () => {
   });
 
   test("half of a gzip stream is a cut", async () => {
-    const server = await serve((_, response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("id\n1\n2\n").subarray(0, 16)));
+    const server = await serve((_, response) =>
+      response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("id\n1\n2\n").subarray(0, 16)),
+    );
     expect((await call(connect(server.url, { retries: 0 }), "get")).failure.kind).toBe("unavailable");
   });
 
@@ -206,7 +234,9 @@ describe("faults", () => {
 describe("redirects", () => {
   test("logins and custom headers follow within the origin, and not beyond", async () => {
     const other = await serve(() => ({ id: 1 }));
-    const server = await serve((_, response, count) => response.writeHead(302, { location: count === 1 ? "/moved" : other.url }).end());
+    const server = await serve((_, response, count) =>
+      response.writeHead(302, { location: count === 1 ? "/moved" : other.url }).end(),
+    );
     const api = connect(server.url, { auth: header("X-Key", "hunter22"), headers: { tenant: "hunter33" } });
     await call(api, "get", { headers: { session: "hunter44" } });
     expect(server.requests[1].headers).toMatchObject({ "x-key": "hunter22", tenant: "hunter33", session: "hunter44" });
@@ -218,7 +248,9 @@ describe("redirects", () => {
     [303, ["POST", "GET"], undefined],
     [301, ["POST"], "broken"],
   ])("a post that meets %i goes on as %j", async (status, methods, kind) => {
-    const server = await serve((_, response, count) => (count === 1 ? response.writeHead(status, { location: "/b" }).end() : {}));
+    const server = await serve((_, response, count) =>
+      count === 1 ? response.writeHead(status, { location: "/b" }).end() : {},
+    );
     const { failure } = await call(connect(server.url), "post", { body });
     expect([server.requests.map(({ method }) => method), failure?.kind]).toEqual([methods, kind]);
   });
@@ -234,10 +266,15 @@ describe("logins", () => {
     const server = await serve(() => ({}));
     await call(connect(server.url, { auth: basic("ann", "pä:ss") }), "get");
     await call(connect(server.url.replace("//", "//ann:p%C3%A4%3Ass@")), "get");
-    expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill("Basic YW5uOnDDpDpzcw=="));
+    expect(server.requests.map(({ headers }) => headers.authorization)).toEqual(
+      Array(2).fill("Basic YW5uOnDDpDpzcw=="),
+    );
   });
 
-  async function protectedApi(secret = "hunter22", accepts = ({ headers }) => headers.authorization === `Basic ${btoa("app:hunter22")}`) {
+  async function protectedApi(
+    secret = "hunter22",
+    accepts = ({ headers }) => headers.authorization === `Basic ${btoa("app:hunter22")}`,
+  ) {
     const state = { issued: 0, valid: 1 };
     const issuer = await serve((request, response) => {
       if (accepts(request)) return { access_token: `token-${++state.issued}`, expires_in: 3600 };
@@ -245,7 +282,9 @@ describe("logins", () => {
       return { error: "invalid_client", error_description: `${secret} is wrong` };
     });
     const server = await serve(({ headers }, response) =>
-      headers.authorization === `Bearer token-${state.valid}` ? {} : response.writeHead(401).end(`bad token-${state.issued}`),
+      headers.authorization === `Bearer token-${state.valid}`
+        ? {}
+        : response.writeHead(401).end(`bad token-${state.issued}`),
     );
     return { state, issuer, api: connect(server.url, { auth: oauth2(issuer.url, "app", secret, { scope: "read" }) }) };
   }
@@ -253,7 +292,8 @@ describe("logins", () => {
   test("many calls share one token, and one renewal when it expires", async () => {
     const { state, issuer, api } = await protectedApi();
     const pool = poolOf();
-    const many = () => Promise.all(Array.from({ length: 8 }, async () => (await call(api, "post", { body }, { pool })).result.status));
+    const many = () =>
+      Promise.all(Array.from({ length: 8 }, async () => (await call(api, "post", { body }, { pool })).result.status));
     expect([await many(), state.issued]).toEqual([Array(8).fill(200), 1]);
     state.valid = 2;
     expect([await many(), state.issued]).toEqual([Array(8).fill(200), 2]);
@@ -274,7 +314,11 @@ describe("logins", () => {
 
   test("a wrong secret", async () => {
     const { failure } = await call((await protectedApi("hunter99")).api, "get");
-    expect(failure).toMatchObject({ kind: "broken", status: 401, message: expect.stringMatching(/login failed.*invalid_client: \*\*\* is wrong/) });
+    expect(failure).toMatchObject({
+      kind: "broken",
+      status: 401,
+      message: expect.stringMatching(/login failed.*invalid_client: \*\*\* is wrong/),
+    });
   });
 });
 
@@ -282,12 +326,27 @@ test("a listener needs no url, and gives each request as a document until it is 
   const hook = http("hook", () => ({}));
   const controller = new AbortController();
   const routes = [];
-  const host = { signal: controller.signal, ready() {}, route: (...route) => routes.push(route), handle: async (event) => event };
+  const host = {
+    signal: controller.signal,
+    ready() {},
+    route: (...route) => routes.push(route),
+    handle: async (event) => event,
+  };
   const listening = hook.listen("POST", "/orders/{id}").listen(await poolOf().session(hook), host);
   const [[method, path, handler]] = routes;
-  const event = await handler({ headers: { "X-Trace": "t1" }, query: { a: "1" }, params: { id: "7" }, body: Buffer.from('{"id":7}') });
+  const event = await handler({
+    headers: { "X-Trace": "t1" },
+    query: { a: "1" },
+    params: { id: "7" },
+    body: Buffer.from('{"id":7}'),
+  });
   expect([method, path, await recordsOf(Item, event)]).toEqual(["POST", "/orders/{id}", [{ id: 7 }]]);
-  expect([event.headers.get("x-TRACE"), event.query.get("a"), event.params.get("id"), event.query.get("constructor")]).toEqual(["t1", "1", "7", undefined]);
+  expect([
+    event.headers.get("x-TRACE"),
+    event.query.get("a"),
+    event.params.get("id"),
+    event.query.get("constructor"),
+  ]).toEqual(["t1", "1", "7", undefined]);
   controller.abort();
   await listening;
   expect((await call(hook, "get")).failure.message).toContain("can only listen");

@@ -21,7 +21,8 @@ describe("logins", () => {
   test("one login serves many calls, and an expired token is replaced once", async () => {
     const { org, crm } = await startOrg();
     const pool = poolOf();
-    const many = async () => (await Promise.all([1, 2, 3].map(() => names(crm, ALL, { pool })))).map(({ result }) => result);
+    const many = async () =>
+      (await Promise.all([1, 2, 3].map(() => names(crm, ALL, { pool })))).map(({ result }) => result);
     expect([await many(), org.logins]).toEqual([[[], [], []], 1]);
     org.expireTokens();
     expect([await many(), org.logins]).toEqual([[[], [], []], 2]);
@@ -30,15 +31,23 @@ describe("logins", () => {
   test("a wrong secret", async () => {
     const { org, connect } = await startOrg();
     const { failure } = await names(connect({ auth: clientCredentials(org.clientId, "hunter22") }));
-    expect(failure).toMatchObject({ kind: "broken", message: expect.stringMatching(/^the login failed: .*invalid_client/) });
+    expect(failure).toMatchObject({
+      kind: "broken",
+      message: expect.stringMatching(/^the login failed: .*invalid_client/),
+    });
   });
 
   test("JWT, also with a key whose line breaks are escaped", async () => {
     const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
     const { org, connect } = await startOrg({ publicKey });
     const pem = privateKey.export({ type: "pkcs8", format: "pem" });
-    const logIn = async (key) => (await names(connect({ auth: jwt(org.clientId, "etl@example.com", key) }))).failure?.message;
-    expect([await logIn(pem), await logIn(pem.replaceAll("\n", "\\n")), await logIn("junk")]).toEqual([undefined, undefined, expect.stringContaining("PEM")]);
+    const logIn = async (key) =>
+      (await names(connect({ auth: jwt(org.clientId, "etl@example.com", key) }))).failure?.message;
+    expect([await logIn(pem), await logIn(pem.replaceAll("\n", "\\n")), await logIn("junk")]).toEqual([
+      undefined,
+      undefined,
+      expect.stringContaining("PEM"),
+    ]);
   });
 
   test("a rotating refresh token serves runs at once and later, and only its owner can read it", async () => {
@@ -66,8 +75,14 @@ describe("SOQL", () => {
     [statement`a = 'it\\'s' AND b = ${"c"}`, String.raw`a = 'it\'s' AND b = 'c'`],
     [statement`a IN ${["x", "y"]} AND b NOT IN (${[1, 2]})`, "a IN ('x', 'y') AND b NOT IN (1, 2)"],
     [statement`a IN (${[]}) OR b NOT IN ${[]}`, "(a = null AND a != null) OR (b = null OR b != null)"],
-    [statement`${null} ${true} ${1e21} ${LocalDate.parse("2027-01-02")}`, "null true 1000000000000000000000 2027-01-02"],
-    [statement`${Instant.parse("2027-01-02T03:04:05+01:00")} ${LocalTime.parse("13:20")}`, "2027-01-02T02:04:05.000Z 13:20:00.000Z"],
+    [
+      statement`${null} ${true} ${1e21} ${LocalDate.parse("2027-01-02")}`,
+      "null true 1000000000000000000000 2027-01-02",
+    ],
+    [
+      statement`${Instant.parse("2027-01-02T03:04:05+01:00")} ${LocalTime.parse("13:20")}`,
+      "2027-01-02T02:04:05.000Z 13:20:00.000Z",
+    ],
   ])("$texts", (soql, text) => expect(soqlText(soql)).toBe(text));
 
   test("a time with no zone is not guessed at", () =>
@@ -83,7 +98,10 @@ describe("SOQL", () => {
       const soql = statement`SELECT Name FROM Account WHERE Name = ${name} OR Name LIKE '%${name}%'`;
       expect((await names(crm, soql, { pool })).result).toEqual([name]);
     };
-    await fc.assert(fc.asyncProperty(fc.string({ unit: fc.constantFrom(..."'\"\\%_\n\t\x01 &#é") }), finds), { seed: 3, numRuns: 40 });
+    await fc.assert(fc.asyncProperty(fc.string({ unit: fc.constantFrom(..."'\"\\%_\n\t\x01 &#é") }), finds), {
+      seed: 3,
+      numRuns: 40,
+    });
   });
 
   test("every page is read, of subqueries too, with parents and children in their places", async () => {
@@ -94,11 +112,24 @@ describe("SOQL", () => {
     const Account = profileOf({ name: "text", contacts: [profileOf({ lastName: "text" })] });
     const Contact = profileOf({ "company@account/name": "text?", birthdate: "date?" });
     const [accounts, contacts] = await resultOf(async (run) => [
-      await recordsOf(Account, crm.query(run, site, statement`SELECT Name, (SELECT LastName FROM Contacts) FROM Account`)),
-      await recordsOf(Contact, crm.query(run, site, statement`SELECT Account.Name, Birthdate FROM Contact ORDER BY LastName LIMIT ${2}`)),
+      await recordsOf(
+        Account,
+        crm.query(run, site, statement`SELECT Name, (SELECT LastName FROM Contacts) FROM Account`),
+      ),
+      await recordsOf(
+        Contact,
+        crm.query(run, site, statement`SELECT Account.Name, Birthdate FROM Contact ORDER BY LastName LIMIT ${2}`),
+      ),
     ]);
-    expect(accounts.map(({ name, contacts }) => name + contacts.map(({ lastName }) => lastName).join(""))).toEqual(["Axyz", "B", "C"]);
-    expect(contacts.map(({ company, birthdate }) => [company ?? null, birthdate])).toEqual([[null, "1990-05-06"], ["A", null]]);
+    expect(accounts.map(({ name, contacts }) => name + contacts.map(({ lastName }) => lastName).join(""))).toEqual([
+      "Axyz",
+      "B",
+      "C",
+    ]);
+    expect(contacts.map(({ company, birthdate }) => [company ?? null, birthdate])).toEqual([
+      [null, "1990-05-06"],
+      ["A", null],
+    ]);
   });
 
   test("a cut page, a busy org and an outage are all waited out", async () => {
@@ -117,6 +148,9 @@ describe("SOQL", () => {
     const { org, crm } = await startOrg();
     org.failNext(/query/, 403, "REQUEST_LIMIT_EXCEEDED", "TotalRequests Limit exceeded.");
     expect(await names(crm)).toMatchObject({ failure: { kind: "unavailable", status: 403 }, waits: [] });
-    expect((await names(crm, statement`SELECT Nmae FROM Account`)).failure).toMatchObject({ kind: "broken", message: expect.stringContaining("No such column 'Nmae'") });
+    expect((await names(crm, statement`SELECT Nmae FROM Account`)).failure).toMatchObject({
+      kind: "broken",
+      message: expect.stringContaining("No such column 'Nmae'"),
+    });
   });
 });

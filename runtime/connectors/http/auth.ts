@@ -20,8 +20,7 @@ interface OAuth2 extends OAuth2Options {
 
 /** How a connection logs in. */
 export type Auth =
-  | { readonly kind: "header"; readonly name: string; readonly value: string; readonly secret: string }
-  | OAuth2;
+  { readonly kind: "header"; readonly name: string; readonly value: string; readonly secret: string } | OAuth2;
 
 /** The options that `http` and `odata` share. */
 export interface ServiceOptions extends RequestOptions {

@@ -80,7 +80,11 @@ export interface Link {
 }
 
 /** Opens a link, whose transport its session must close. */
-export function openLink({ timeout, retries = 3 }: RequestOptions, context: OpenContext, defaultTimeout = 30_000): Link {
+export function openLink(
+  { timeout, retries = 3 }: RequestOptions,
+  context: OpenContext,
+  defaultTimeout = 30_000,
+): Link {
   const milliseconds = timeout?.milliseconds ?? defaultTimeout;
   if (retries < 0 || milliseconds <= 0)
     throw new Failure("broken", `the connection ${context.name} needs a timeout above 0 and retries of 0 or more`);
@@ -229,7 +233,8 @@ function redirect(journey: Journey, reply: HttpReply): void {
     return;
   }
   // A browser would turn it into a GET, and report success for a write that never happened.
-  if (outgoing.method !== "GET" && status < 303) throw refuse("a write does not follow that; mend the url, or allow it");
+  if (outgoing.method !== "GET" && status < 303)
+    throw refuse("a write does not follow that; mend the url, or allow it");
   if (outgoing.body !== undefined && url.origin !== outgoing.url.origin)
     throw refuse("a body is not sent on to another origin");
   journey.outgoing = { ...outgoing, url };

@@ -55,7 +55,11 @@ async function markIn(page: HttpReply, path: string): Promise<string | undefined
   return textAt(value) || undefined;
 }
 
-async function countRecords(page: HttpReply, items: string | undefined, profile: Readable | undefined): Promise<number> {
+async function countRecords(
+  page: HttpReply,
+  items: string | undefined,
+  profile: Readable | undefined,
+): Promise<number> {
   if (items === undefined && profile !== undefined) {
     const rows = page.rows(profile);
     let count = 0;
@@ -86,7 +90,7 @@ async function* pagesFrom(first: HttpReply, paged: PagedRequest, reading: Readin
   const guard = new LoopGuard();
   let position = paging.kind === "offset" ? Number(request.url.searchParams.get(paging.param)) : 0;
   let { url } = request;
-  for (let page = first; !page.isEmpty; ) {
+  for (let page = first; !page.isEmpty;) {
     let next: URL | undefined;
     if (paging.kind === "offset") {
       // Servers cut pages to a size of their own, so only an empty page is surely the last.

@@ -123,7 +123,8 @@ function* sliced(spool: Spool): Generator<Uint8Array> {
 
 async function* unpacked(response: IncomingMessage): AsyncGenerator<Uint8Array> {
   const encoding = response.headers["content-encoding"]?.trim().toLowerCase() ?? "identity";
-  if (encoding === "identity" || encoding === "") return yield* response;
+  const hasNoBody = [204, 304].includes(response.statusCode!) || response.headers["content-length"] === "0";
+  if (encoding === "identity" || encoding === "" || hasNoBody) return yield* response;
   const zlib = await import("node:zlib");
   let unpacker: Transform;
   if (encoding === "br") unpacker = zlib.createBrotliDecompress();

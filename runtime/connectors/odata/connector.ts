@@ -50,7 +50,7 @@ async function whole(call: ODataCall, items: Json[], reply: HttpReply, base?: UR
 
 async function* pagesFrom(call: ODataCall, first: HttpReply, most = Infinity): AsyncGenerator<EntityPage> {
   const guard = new LoopGuard();
-  for (let reply = first; reply.status !== 204; ) {
+  for (let reply = first; reply.status !== 204;) {
     guard.meet(reply.head.url.href, reply);
     const { version, items, next, context } = collectionIn(await jsonOf(reply), reply.name);
     call.session.heard(version);
@@ -87,7 +87,11 @@ async function entityAddress({ session, run }: ODataCall, set: string, key: unkn
 
 async function get(call: ODataCall, set: string, key: unknown, options: EntityOptions = {}): Promise<Records> {
   const { session, run } = call;
-  const reply = await session.read(withQuery(await entityAddress(call, set, key), shapeOf(options)), run.execution, [404]);
+  const reply = await session.read(
+    withQuery(await entityAddress(call, set, key), shapeOf(options)),
+    run.execution,
+    [404],
+  );
   // A misspelled set, or a wrong root, must not read as a missing entity.
   if (reply.status === 404 && (await session.spelling(set, run.execution)).shape === undefined)
     await session.confirmSet(set, run.execution);
@@ -112,7 +116,13 @@ function condition({ ifMatch }: ChangeOptions): Pick<Request, "headers" | "repea
   return { headers: headersOf({ "if-match": ifMatch ?? "*" }), repeatable: ifMatch === undefined };
 }
 
-async function update(call: ODataCall, set: string, key: unknown, record: Typed, options: ChangeOptions = {}): Promise<void> {
+async function update(
+  call: ODataCall,
+  set: string,
+  key: unknown,
+  record: Typed,
+  options: ChangeOptions = {},
+): Promise<void> {
   const url = await entityAddress(call, set, key);
   await write(call, set, { method: call.session.mergeMethod(), url, ...condition(options) }, record);
 }

@@ -60,7 +60,11 @@ export async function readModel(xml: string): Promise<ServiceModel | undefined> 
     if (name === undefined || !declared.has(name)) return undefined;
     if (shapes.has(name)) return shapes.get(name);
     const lineage: Element[] = [];
-    for (let type = declared.get(name); type && !lineage.includes(type); type = declared.get(attribute(type, "BaseType")))
+    for (
+      let type = declared.get(name);
+      type && !lineage.includes(type);
+      type = declared.get(attribute(type, "BaseType"))
+    )
       lineage.push(type);
     const properties = [...children(lineage, "Property"), ...children(lineage, "NavigationProperty")];
     const types = new Map(properties.map((property) => [attribute(property, "Name"), typeOf(property)]));
@@ -70,7 +74,10 @@ export async function readModel(xml: string): Promise<ServiceModel | undefined> 
   }
 
   const sets = new Map(
-    children(schemas, "EntityContainer", "EntitySet").map((set) => [attribute(set, "Name"), attribute(set, "EntityType")]),
+    children(schemas, "EntityContainer", "EntitySet").map((set) => [
+      attribute(set, "Name"),
+      attribute(set, "EntityType"),
+    ]),
   );
   return { version: attribute(root, "Version").startsWith("4") ? 4 : 2, shapeOf: (set) => shapeNamed(sets.get(set)) };
 }

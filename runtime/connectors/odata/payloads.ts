@@ -13,7 +13,10 @@ import type { EntityShape } from "./model.js";
 
 /** Finds the text of an error, in JSON or XML. */
 export const odataErrors: Dialect = (_, body) => {
-  const error = member(orNull(() => parseJson(body)), "error");
+  const error = member(
+    orNull(() => parseJson(body)),
+    "error",
+  );
   const message = textAt(error, "message") ?? textAt(error, "message", "value");
   return { detail: message ?? /<(?:\w+:)?message\b[^>]*>([^<]+)/.exec(body)?.[1] };
 };

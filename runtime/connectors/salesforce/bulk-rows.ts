@@ -11,7 +11,8 @@ type Cells = Map<string, string | boolean | JsonNumber | null>;
 /** A change's cells, or `undefined` if CSV would alter it: there an empty text means "no change", and `#N/A` means null. */
 function cellsOf(fields: Fields, prefix = "", cells: Cells = new Map()): Cells | undefined {
   for (const [name, value] of fields) {
-    if (typeof value === "string" && (value.trim() === "" || value.trim().toUpperCase() === NULL_CELL)) return undefined;
+    if (typeof value === "string" && (value.trim() === "" || value.trim().toUpperCase() === NULL_CELL))
+      return undefined;
     if (value === null && (prefix !== "" || name.endsWith("__r"))) return undefined;
     if (typeof value !== "object" || value === null || value instanceof JsonNumber) cells.set(prefix + name, value);
     else if (prefix !== "" || cellsOf(value, `${name}.`, cells) === undefined) return undefined;
@@ -20,7 +21,13 @@ function cellsOf(fields: Fields, prefix = "", cells: Cells = new Map()): Cells |
 }
 
 function cellText(value: string | boolean | JsonNumber | null | undefined): string {
-  return value === undefined ? "" : value === null ? NULL_CELL : value instanceof JsonNumber ? value.digits : String(value);
+  return value === undefined
+    ? ""
+    : value === null
+      ? NULL_CELL
+      : value instanceof JsonNumber
+        ? value.digits
+        : String(value);
 }
 
 const inQuotes = (text: string): string => `"${text.replaceAll('"', '""')}"`;
@@ -52,7 +59,9 @@ export class BulkRows {
     for (const [position, cells] of rows.entries()) {
       if (cells === undefined) continue;
       const mark = this.markOf((name) => cellText(cells.get(name)));
-      const line = header.map((name) => (cells.get(name) == null ? cellText(cells.get(name)) : inQuotes(cellText(cells.get(name))))).join(",");
+      const line = header
+        .map((name) => (cells.get(name) == null ? cellText(cells.get(name)) : inQuotes(cellText(cells.get(name)))))
+        .join(",");
       bytes += Buffer.byteLength(line) + 1;
       if (bytes > JOB_BYTES) break;
       if (this.positions.has(mark) || line === "") continue;

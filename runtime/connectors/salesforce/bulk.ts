@@ -72,7 +72,13 @@ function refusalOf(object: string, error: string): Failure {
   return new RecordRefusal(object, [{ code, message, field: field?.split(/[, ]/)[0] || undefined }]);
 }
 
-async function collect(job: Job, state: Json, { object }: Target, rows: BulkRows, outcomes: Map<number, Outcome>): Promise<void> {
+async function collect(
+  job: Job,
+  state: Json,
+  { object }: Target,
+  rows: BulkRows,
+  outcomes: Map<number, Outcome>,
+): Promise<void> {
   const settle = async (name: string, outcome: (row: Record<string, string | undefined>) => Outcome): Promise<void> => {
     for (const row of await results(job, name)) {
       const position = rows.positionOf(row);
@@ -80,7 +86,8 @@ async function collect(job: Job, state: Json, { object }: Target, rows: BulkRows
     }
   };
   await settle("successfulResults", (row) => ({ id: row.sf__id ?? "", created: row.sf__created === "true" }));
-  if (outcomes.size < rows.carried.length) await settle("failedResults", (row) => refusalOf(object, row.sf__error ?? ""));
+  if (outcomes.size < rows.carried.length)
+    await settle("failedResults", (row) => refusalOf(object, row.sf__error ?? ""));
   if (outcomes.size === rows.carried.length) return;
   const ending = `${textAt(state, "state")}: ${textAt(state, "errorMessage") ?? "no reason was given"}`;
   const unprocessed = new Failure("broken", `Bulk job ${job.id} did not reach this record, and ended as ${ending}`);

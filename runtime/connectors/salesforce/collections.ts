@@ -12,7 +12,9 @@ import type { ApiRequest, SalesforceSession } from "./session.js";
 export const COLLECTION_SIZE = 200;
 
 function objectOf(fields: Fields): object {
-  return Object.fromEntries(Array.from(fields, ([name, value]) => [name, value instanceof Map ? objectOf(value) : value]));
+  return Object.fromEntries(
+    Array.from(fields, ([name, value]) => [name, value instanceof Map ? objectOf(value) : value]),
+  );
 }
 
 function requestFor({ action, object, keyField }: Target, changes: readonly Change[]): ApiRequest {
@@ -52,7 +54,8 @@ export async function sendCollection(
     if (stop !== undefined) return [...first, ...changes.slice(half).map(() => notSent(stop))];
     return [...first, ...(await sendCollection(session, target, changes.slice(half), pace))];
   }
-  if (Array.isArray(results) && results.length === changes.length) return results.map((result) => outcomeOf(result, target));
+  if (Array.isArray(results) && results.length === changes.length)
+    return results.map((result) => outcomeOf(result, target));
   const message = `Salesforce did not give one result for each of ${changes.length} records, which it may have written`;
   return changes.map(() => new Failure("broken", message, { outcomeUnknown: true }));
 }

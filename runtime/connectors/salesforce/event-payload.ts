@@ -32,7 +32,11 @@ function jsonOfAvro(value: unknown, type: Avro.Type, doc: string): Json {
   if (value === null) return null;
   if (type.typeName.startsWith("union")) {
     const [[name, inner]] = Object.entries(value as object);
-    return jsonOfAvro(inner, branchesOf(type).find((branch) => branch.branchName === name)!, doc);
+    return jsonOfAvro(
+      inner,
+      branchesOf(type).find((branch) => branch.branchName === name)!,
+      doc,
+    );
   }
   if (typeof value === "bigint" || type.typeName === "int") return longOf(value as bigint | number, doc);
   if (typeof value === "number") return Number.isFinite(value) ? new JsonNumber(numberText(value)) : String(value);
@@ -40,7 +44,8 @@ function jsonOfAvro(value: unknown, type: Avro.Type, doc: string): Json {
   if (value instanceof Uint8Array) return base64Of(value);
   if (Array.isArray(value)) return value.map((item) => jsonOfAvro(item, (type as Avro.types.ArrayType).itemsType, doc));
   const parts = Object.entries(value as object).map(([name, part]) => {
-    if (type.typeName === "map") return [name, jsonOfAvro(part, (type as Avro.types.MapType).valuesType as Avro.Type, doc)];
+    if (type.typeName === "map")
+      return [name, jsonOfAvro(part, (type as Avro.types.MapType).valuesType as Avro.Type, doc)];
     const field = (type as RecordType).field(name) as Avro.types.Field & { doc?: string };
     return [name, jsonOfAvro(part, field.type, field.doc ?? "")];
   });
@@ -53,7 +58,9 @@ function pathsIn(bitmaps: Json | undefined, schema: RecordType): string[] {
     const [, parent, bits] = /^(?:(\d+)-)?(0x[\da-f]+)$/i.exec(textAt(bitmap) ?? "") ?? [];
     if (bits === undefined) throw new Error("its header holds a list of fields that is not a bitmap");
     const compound = parent === undefined ? undefined : schema.fields[Number(parent)];
-    const owner = compound ? (branchesOf(compound.type).find(({ typeName }) => typeName === "record") as RecordType) : schema;
+    const owner = compound
+      ? (branchesOf(compound.type).find(({ typeName }) => typeName === "record") as RecordType)
+      : schema;
     const marked = owner.fields.filter((_, index) => (BigInt(bits) >> BigInt(index)) & 1n);
     return marked.map(({ name }) => (compound === undefined ? name : `${compound.name}.${name}`));
   });
@@ -94,7 +101,10 @@ export function payloadDecoder(schemaJson: string): (payload: Buffer) => Payload
     isValid: (value: unknown) => typeof value === "bigint",
     compare: (a: bigint, b: bigint) => Number(a > b) - Number(a < b),
   }) as unknown as Avro.Type;
-  const schema = Type.forSchema(JSON.parse(schemaJson) as Avro.Schema, { wrapUnions: true, registry: { long } }) as RecordType;
+  const schema = Type.forSchema(JSON.parse(schemaJson) as Avro.Schema, {
+    wrapUnions: true,
+    registry: { long },
+  }) as RecordType;
   return (payload) => {
     const fields = jsonOfAvro(schema.fromBuffer(payload), schema, "") as JsonObject;
     if (isObject(member(fields, "ChangeEventHeader"))) return changeOf(fields, schema);

@@ -67,13 +67,14 @@ class Subscriber {
     const { host, pubsub, session } = this;
     try {
       await this.findPosition();
-      for (let renewed = false; !host.signal.aborted; ) {
+      for (let renewed = false; !host.signal.aborted;) {
         const token = await session.tokens.get(host);
         const before = this.setbacks++;
         const thrown = await this.follow(token).catch((error: unknown) => error);
         if (host.signal.aborted) return;
         const trouble = thrown === undefined ? "passing" : pubsub.troubleOf(thrown);
-        const reason = thrown === undefined ? "the stream ended" : messageOf(thrown).replaceAll(token.accessToken, "***");
+        const reason =
+          thrown === undefined ? "the stream ended" : messageOf(thrown).replaceAll(token.accessToken, "***");
         if (trouble === undefined) throw thrown;
         if (trouble === "lasting" || (trouble === "login" && renewed && this.setbacks > before))
           throw new Failure("broken", `Salesforce refused the subscription to ${this.channel}: ${reason}`);
@@ -96,7 +97,11 @@ class Subscriber {
       return this.save({ kind: "since", milliseconds: this.isFresh ? await this.session.now(this.host) : 0 });
     }
     const position = (this.position = readPosition(saved));
-    if (position.kind === "since" && position.milliseconds > 0 && Date.now() - position.milliseconds > RETENTION_MILLISECONDS)
+    if (
+      position.kind === "since" &&
+      position.milliseconds > 0 &&
+      Date.now() - position.milliseconds > RETENTION_MILLISECONDS
+    )
       await this.expired();
   }
 
@@ -104,7 +109,10 @@ class Subscriber {
     const problem = `the saved position in ${this.channel} has expired: Salesforce keeps events for 72 hours, so some may have been missed`;
     const isAtEarliest = this.position.kind === "since" && this.position.milliseconds === 0;
     if (this.options.ifExpired !== "earliest" || isAtEarliest)
-      throw new Failure("broken", `${problem}. To go on from the earliest that it still has, listen with ifExpired: "earliest"`);
+      throw new Failure(
+        "broken",
+        `${problem}. To go on from the earliest that it still has, listen with ifExpired: "earliest"`,
+      );
     this.host.logger.error(`${problem}. Going on from the earliest that it still has`);
     await this.save({ kind: "since", milliseconds: 0 });
   }
@@ -120,8 +128,8 @@ class Subscriber {
     this.position = position;
   }
 
-  /** Follows one stream to its end. */
-  private async follow(token: OrgToken): Promise<undefined> {
+  /** Follows one stream to its end, and gives the error that ended it, if any. */
+  private async follow(token: OrgToken): Promise<Error | undefined> {
     const { host, channel, position, pubsub } = this;
     const start =
       position.kind === "after"
@@ -130,8 +138,9 @@ class Subscriber {
     this.isFresh = false;
     const stream = pubsub.subscribe(token);
     const responses = (stream as AsyncIterable<FetchResponse>)[Symbol.asyncIterator]();
-    // Its errors reach the reader; this keeps one that comes when nobody reads from ending the program.
-    stream.on("error", () => undefined);
+    // An error that comes before the first read never reaches the reader.
+    let fault: Error | undefined;
+    stream.on("error", (error) => (fault = error));
     const cancel = (): void => stream.cancel();
     host.signal.addEventListener("abort", cancel);
     const silence = setTimeout(cancel, SILENCE_MILLISECONDS);
@@ -148,7 +157,7 @@ class Subscriber {
         if (next.value.events.length > 0 && stream.writable) stream.write({ numRequested: next.value.events.length });
         silence.refresh();
       }
-      return undefined;
+      return fault;
     } finally {
       clearTimeout(silence);
       host.signal.removeEventListener("abort", cancel);
@@ -185,7 +194,11 @@ class Subscriber {
     if (diffFields.length === 0) return;
     const object = apiName(textAt(fields, "ChangeEventHeader", "entityName") ?? "");
     const [id] = member(fields, "ChangeEventHeader", "recordIds") as string[];
-    const request = { method: "GET", path: `sobjects/${object}/${escaped(id)}`, query: { fields: diffFields.join(",") } };
+    const request = {
+      method: "GET",
+      path: `sobjects/${object}/${escaped(id)}`,
+      query: { fields: diffFields.join(",") },
+    };
     const reply = await this.session.call({ ...request, allow: [404] }, this.host);
     if (reply.isEmpty) return;
     const record = await jsonOf(reply);

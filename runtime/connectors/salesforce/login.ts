@@ -32,7 +32,12 @@ export function clientCredentials(clientId: string, clientSecret: string): Login
 }
 
 /** Logs in as a pre-authorised user, with the private key of the app's certificate. */
-export function jwt(clientId: string, username: string, privateKey: string, options?: { audience?: string | null }): Login {
+export function jwt(
+  clientId: string,
+  username: string,
+  privateKey: string,
+  options?: { audience?: string | null },
+): Login {
   return { kind: "jwt", clientId, username, secret: privateKey, ...options };
 }
 
@@ -57,7 +62,9 @@ function assertionOf({ clientId, username, secret, audience }: JwtLogin, org: UR
     aud: audience ?? `https://${isSandbox ? "test" : "login"}.salesforce.com`,
     exp: Math.floor(Date.now() / 1000) + ASSERTION_SECONDS,
   };
-  const signed = [{ alg: "RS256" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+  const signed = [{ alg: "RS256" }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
   try {
     // A variable often holds a key's line breaks as `\n`.
     const key = createPrivateKey(secret.replaceAll("\\n", "\n"));

@@ -11,12 +11,12 @@ const FORMAT = 1;
  * the time at which listening began, so that a restart in between misses nothing.
  */
 export type Position =
-  | { readonly kind: "after"; readonly replayId: Buffer }
-  | { readonly kind: "since"; readonly milliseconds: number };
+  { readonly kind: "after"; readonly replayId: Buffer } | { readonly kind: "since"; readonly milliseconds: number };
 
 /** A position as text. */
 export function positionText(position: Position): string {
-  const place = position.kind === "after" ? { after: position.replayId.toString("base64") } : { since: position.milliseconds };
+  const place =
+    position.kind === "after" ? { after: position.replayId.toString("base64") } : { since: position.milliseconds };
   return JSON.stringify({ format: FORMAT, ...place });
 }
 
@@ -24,7 +24,8 @@ export function positionText(position: Position): string {
 export function readPosition(text: string): Position {
   const stored = orNull(() => parseJson(text));
   const [format, after, since] = ["format", "after", "since"].map((name) => textAt(stored, name));
-  if (format === String(FORMAT) && after !== undefined) return { kind: "after", replayId: Buffer.from(after, "base64") };
+  if (format === String(FORMAT) && after !== undefined)
+    return { kind: "after", replayId: Buffer.from(after, "base64") };
   if (format === String(FORMAT) && since !== undefined) return { kind: "since", milliseconds: Number(since) };
   throw new Failure("broken", "the saved replay position is not one that this release of flowc can read");
 }

@@ -54,7 +54,12 @@ const MESSAGES = {
   FetchResponse: { fields: { events: field(1, "ConsumerEvent", "repeated"), latestReplayId: field(2, "bytes") } },
   PubSub: {
     methods: {
-      Subscribe: { requestType: "FetchRequest", requestStream: true, responseType: "FetchResponse", responseStream: true },
+      Subscribe: {
+        requestType: "FetchRequest",
+        requestStream: true,
+        responseType: "FetchResponse",
+        responseStream: true,
+      },
       GetSchema: { requestType: "SchemaRequest", responseType: "SchemaInfo" },
       GetTopic: { requestType: "TopicRequest", responseType: "TopicInfo" },
     },
@@ -68,7 +73,8 @@ const RESPONSE_BYTES = 128 * 1024 * 1024;
 function endpointOf({ options, org, link }: SalesforceSession): URL {
   const what = `the eventsUrl of the connection ${link.context.name}`;
   // An address without TLS is no real org's, so its token is not for Salesforce's own endpoint.
-  if (options.eventsUrl == null && org.protocol !== "https:") throw new Failure("broken", `${what} is needed to listen here`);
+  if (options.eventsUrl == null && org.protocol !== "https:")
+    throw new Failure("broken", `${what} is needed to listen here`);
   return webAddress(options.eventsUrl ?? "https://api.pubsub.salesforce.com:7443", what);
 }
 
@@ -127,7 +133,15 @@ export class PubSub {
     const options = { deadline: Date.now() + CALL_MILLISECONDS };
     return new Promise((resolve, reject) => {
       const done = (error: Error | null, reply?: Reply): void => (error ? reject(error) : resolve(reply!));
-      this.client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, this.metadata(token), options, done);
+      this.client.makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request,
+        this.metadata(token),
+        options,
+        done,
+      );
     });
   }
 

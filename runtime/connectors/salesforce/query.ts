@@ -45,7 +45,7 @@ async function* pagesFrom(call: OrgCall, first: HttpReply): AsyncGenerator<Entit
   const follow = (path: string): Promise<HttpReply> =>
     call.session.call({ method: "GET", path }, call.run.execution).catch(cutOff);
   const guard = new LoopGuard();
-  for (let reply = first; ; ) {
+  for (let reply = first; ;) {
     guard.meet(reply.head.url.href, reply);
     const result = await jsonOf(reply);
     const records = member(result, "records");

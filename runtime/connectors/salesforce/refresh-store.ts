@@ -24,7 +24,8 @@ const unless =
 async function locked<T>(lock: string, action: () => Promise<T>): Promise<T> {
   while (!(await mkdir(lock).then(() => true, unless("EEXIST")))) {
     const held = await stat(lock).catch(unless("ENOENT"));
-    if (held !== undefined && Date.now() - held.mtimeMs > STALE_MILLISECONDS) await rm(lock, { recursive: true, force: true });
+    if (held !== undefined && Date.now() - held.mtimeMs > STALE_MILLISECONDS)
+      await rm(lock, { recursive: true, force: true });
     else await setTimeout(25);
   }
   const touch = (): void => void utimes(lock, new Date(), new Date()).catch(() => undefined);
@@ -58,7 +59,9 @@ export async function withRefreshToken<T>(
 ): Promise<T> {
   const folder = join(homeFolder(env), "salesforce");
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const name = createHash("sha256").update(JSON.stringify([...owner, original])).digest("hex");
+  const name = createHash("sha256")
+    .update(JSON.stringify([...owner, original]))
+    .digest("hex");
   const file = join(folder, `${name}.json`);
   return locked(`${file}.lock`, async () =>
     use((await load(file)) ?? original, async (token) => {

@@ -11,7 +11,9 @@ export function temporalText(value: unknown): string | undefined {
   if (value instanceof LocalDate) return value.toString();
   if (value instanceof Instant) return new Date(value.epochMilliseconds).toISOString();
   if (value instanceof LocalTime)
-    return new Date(Date.UTC(1970, 0, 1, value.hour, value.minute, value.second, value.nanosecond / 1e6)).toISOString().slice(11);
+    return new Date(Date.UTC(1970, 0, 1, value.hour, value.minute, value.second, value.nanosecond / 1e6))
+      .toISOString()
+      .slice(11);
   if (value instanceof LocalDateTime)
     throw badData(`Salesforce keeps instants, and ${value.toString()} has no zone; give it one with toInstant(zone)`);
   return undefined;
@@ -27,7 +29,10 @@ const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t",
 function inQuotes(text: string): string {
   return text
     .replace(/['"\\]/g, "\\$&")
-    .replace(/[\x00-\x1f]/g, (control) => ESCAPES[control] ?? `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    .replace(
+      /[\x00-\x1f]/g,
+      (control) => ESCAPES[control] ?? `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
 }
 
 function literal(value: unknown): string {

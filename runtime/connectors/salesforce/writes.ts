@@ -7,7 +7,17 @@ import { backoff, type Pace, pause } from "../http/client.js";
 import { Entity } from "../http/entities.js";
 import { BulkRows } from "./bulk-rows.js";
 import { sendBulk } from "./bulk.js";
-import { type Change, type Fields, fieldsOf, isRecordId, normalised, type Outcome, type Saved, type Target, textOfValue } from "./changes.js";
+import {
+  type Change,
+  type Fields,
+  fieldsOf,
+  isRecordId,
+  normalised,
+  type Outcome,
+  type Saved,
+  type Target,
+  textOfValue,
+} from "./changes.js";
 import { COLLECTION_SIZE, endsTheBatch, notSent, sendCollection } from "./collections.js";
 import { RecordRefusal } from "./errors.js";
 import { apiName, type SalesforceSession } from "./session.js";
@@ -28,7 +38,8 @@ function rounds(entries: readonly Entry[]): Entry[][] {
   let seen = new Map<string, number>();
   entries.forEach((entry, index) => {
     const { object, keyField } = entries[index - 1]?.target ?? entry.target;
-    if (object !== entry.target.object || keyField !== entry.target.keyField) [start, seen] = [groups.length, new Map()];
+    if (object !== entry.target.object || keyField !== entry.target.keyField)
+      [start, seen] = [groups.length, new Map()];
     const round = entry.identity === undefined ? 0 : (seen.get(entry.identity) ?? 0);
     if (entry.identity !== undefined) seen.set(entry.identity, round + 1);
     (groups[start + round] ??= []).push(entry);
@@ -105,14 +116,21 @@ const idOnly = ({ id }: Saved): { id: string } => ({ id });
 
 function byId(action: "update" | "delete", object: string, id: string | undefined, fields: Fields): Entry {
   if (id === undefined || !isRecordId(id))
-    throw badData(`to ${action} a record needs its Id${id === undefined ? "" : `, and ${quoted(id)} is not one`}`, undefined, "Id");
+    throw badData(
+      `to ${action} a record needs its Id${id === undefined ? "" : `, and ${quoted(id)} is not one`}`,
+      undefined,
+      "Id",
+    );
   const target: Target = { action, object: apiName(object), keyField: "Id" };
   return { target, fields: new Map([["Id", id], ...fields]), identity: id.slice(0, 15) };
 }
 
 /** Adds records. */
 export const create = batched(
-  (object: string, record: Typed) => ({ target: { action: "insert", object: apiName(object) }, fields: fieldsIn(record) }),
+  (object: string, record: Typed) => ({
+    target: { action: "insert", object: apiName(object) },
+    fields: fieldsIn(record),
+  }),
   idOnly,
 );
 
