@@ -68,7 +68,8 @@ export function compileFilter(filter, types, version) {
     if (!Object.hasOwn(types, name)) throw new BadRequest(`There is no property '${name}'`);
     if (!Object.hasOwn(OPERATORS, operator) || operand === undefined) throw syntaxError();
     const isProperty = Object.hasOwn(types, operand);
-    const literal = isProperty ? undefined : readLiteral(operand, types[name], version);
+    const isPromoted = /^-?\d{1,9}$/.test(operand) && /^(Int64|Decimal)$/.test(types[name]);
+    const literal = isProperty || isPromoted ? operand : readLiteral(operand, types[name], version);
     return (entity) => OPERATORS[operator](comparable(entity[name], types[name]), comparable(isProperty ? entity[operand] : literal, types[name]));
   }
 

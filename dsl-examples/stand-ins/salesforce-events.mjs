@@ -166,7 +166,7 @@ export class EventBus {
       GetSchema: unary(({ schemaId }) => schemaId, (schemaId) => ({ schemaId, schemaJson: JSON.stringify(this.#topics.get(schemaId).schema) })),
       Subscribe: (call) => this.#subscribe(call),
     });
-    return promisify(this.#server.bindAsync).call(this.#server, "127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+    return promisify(this.#server.bindAsync.bind(this.#server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
   }
 
   close() {

@@ -129,11 +129,7 @@ test("deleting from a list while reading it by offset skips nothing", async () =
     return { data: stored.slice(Number(query.get("offset"))).slice(0, 2) };
   });
   await list(server.url, offset(), (reply, run, api) =>
-    run.each(
-      site,
-      Item.records(reply),
-      async ({ id }, run) => void (await api.delete(run, site, statement`/items/${id}`)),
-    ),
+    run.each(site, Item.records(reply), ({ id }, run) => api.delete(run, site, statement`/items/${id}`)),
   );
   expect(stored).toEqual([]);
 });

@@ -18,7 +18,7 @@ async function listening(
     channel = `/event/${EVENT}`,
     options = {},
     positions = new Map(),
-    failureOf = (_) => undefined,
+    failureOf = () => undefined,
     batches = false,
   } = {},
 ) {
@@ -54,7 +54,7 @@ async function listening(
     .listen(await poolOf().session(crm), host)
     .catch((failure) => failure);
   const stop = () => (controller.abort(), ended);
-  onTestFinished(async () => void (await stop()));
+  onTestFinished(stop);
   await Promise.race([isReady, ended]);
   const names = async (count) => {
     await waitUntil(`${count} runs`, () => state.runs.length >= count, 20_000);

@@ -98,7 +98,7 @@ describe("SOQL", () => {
       const soql = statement`SELECT Name FROM Account WHERE Name = ${name} OR Name LIKE '%${name}%'`;
       expect((await names(crm, soql, { pool })).result).toEqual([name]);
     };
-    await fc.assert(fc.asyncProperty(fc.string({ unit: fc.constantFrom(..."'\"\\%_\n\t\x01 &#é") }), finds), {
+    await fc.assert(fc.asyncProperty(fc.string({ unit: fc.constantFrom(..."'\"\\%_\n\t\x01 &#é".split("")) }), finds), {
       seed: 3,
       numRuns: 40,
     });

@@ -47,7 +47,8 @@ export class Pages {
   /** Fetches the remaining pages. A failure is left for the reader, who meets it in its place. */
   async fetchAll(): Promise<void> {
     try {
-      for await (const chunk of this.content.open(true)) void chunk;
+      const chunks = new Document(this.content).chunks(true);
+      while (!(await chunks.next()).done);
     } catch {
       return;
     }

@@ -10,7 +10,7 @@ import { type EntityShape, typeAt } from "./model.js";
 /** What decides how a value is spelled. */
 export interface Spelling {
   /** Asked only where the versions differ, and throws if nobody knows. */
-  version(): 2 | 4;
+  readonly version: () => 2 | 4;
   readonly shape: EntityShape | undefined;
 }
 
@@ -98,7 +98,14 @@ export function filterText({ texts, values }: Statement, spelling: Spelling): st
   values.forEach((value, index) => {
     let after = texts[index + 1];
     const property = (COMPARED_BEFORE.exec(filter) ?? COMPARED_AFTER.exec(after))?.[1];
-    const spell = (item: unknown): string => literal(item, property && typeAt(spelling.shape, property), spelling);
+    const type = property && typeAt(spelling.shape, property);
+    // In a comparison, a small whole number is promoted to any type of number, and not every service knows every suffix.
+    const spell = (item: unknown): string =>
+      literal(
+        item,
+        typeof item === "number" && type !== "Edm.String" && (item | 0) === item ? undefined : type,
+        spelling,
+      );
     if (filter.split("'").length % 2 === 0) {
       if (value == null || Array.isArray(value)) throw badData("null or a list cannot be a part of a quoted text");
       filter += inQuotes(scalarText(value));
