@@ -150,10 +150,21 @@ export abstract class ByteCursor implements Cursor {
   }
 }
 
-/** The number of line feeds among some bytes, counted four at a time. */
-export function countLineFeeds({ bytes, words }: Table, start: number, end: number): number {
+/** Searching for each line feed is the quicker way to count them where lines are longer than this. */
+const LONG_LINE = 48;
+
+/** The number of line feeds among some bytes. */
+export function countLineFeeds(table: Table, start: number, end: number): number {
+  const { bytes, words } = table;
   let count = 0;
   let at = start;
+  // A search may run on to the end of the table, so it is kept for spans that are most of it.
+  while (2 * (end - start) > table.length && at - start >= (count - 8) * LONG_LINE) {
+    const found = table.latin1().indexOf("\n", at);
+    if (found < 0 || found >= end) return count;
+    count++;
+    at = found + 1;
+  }
   for (; at + 4 <= end; at += 4) {
     const word = words.getInt32(at, true) ^ 0x0a0a0a0a;
     const zeros = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;

@@ -41,7 +41,8 @@ function settle(digits: string, marks: DecimalMarks): string | NotANumber {
     : { reason: 'which has a decimal comma; set `decimalMark: ","` to read it' };
 }
 
-const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
+/** Turns points into commas and commas into points. A mask is always written with a decimal point. */
+export const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
 
 /** The number that a trimmed text means. The mask is tried first. */
 export function readNumber(text: string, marks: DecimalMarks, mask: NumberMask | undefined): Decimal | NotANumber {

@@ -45,7 +45,8 @@ function complaint(row: Row, slot: number, field: FieldLayout, wanted: string, r
     if (text.trim() !== "") return `is ${shown}, ${reason ?? `which is not ${wanted}`}`;
   }
   const state = flags & (SCALAR | EMPTY) ? "is empty" : "is missing";
-  const name = field.name === undefined || flags !== 0 ? "" : ` (${quoted(field.name)} in the data)`;
+  const place = field.name?.startsWith("../") ? "in the data, before the record" : "in the data";
+  const name = field.name === undefined || flags !== 0 ? "" : ` (${quoted(field.name)} ${place})`;
   return state + name + (row.isItem ? "" : `${remedy} or give it a \`@default\``);
 }
 

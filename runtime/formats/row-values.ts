@@ -30,6 +30,7 @@ function atScale(value: Decimal, scale: number): Decimal | undefined {
   return value.scale <= scale || value.round(scale).equals(value) ? value.withScale(scale) : undefined;
 }
 
+/** A whole number in the safe range, however it is spelled. */
 export function intAt(row: Row, field: number, mask: NumberMask | undefined): number {
   const wanted = "a whole number";
   const units = atScale(numberAt(row, field, wanted, mask), 0)?.units;
@@ -38,6 +39,7 @@ export function intAt(row: Row, field: number, mask: NumberMask | undefined): nu
   throw fieldFailure(row, field, wanted, units === undefined ? undefined : tooLarge);
 }
 
+/** The float nearest to a number. */
 export function floatAt(row: Row, field: number, mask: NumberMask | undefined): number {
   const value =
     row.flags(field) & NUMBER
@@ -47,6 +49,7 @@ export function floatAt(row: Row, field: number, mask: NumberMask | undefined): 
   return value;
 }
 
+/** A number, padded to `scale` if there is one. */
 export function decimalAt(row: Row, field: number, scale: number | undefined, mask: NumberMask | undefined): Decimal {
   const value = numberAt(row, field, "a number", mask);
   const scaled = scale === undefined ? value : atScale(value, scale);
@@ -57,6 +60,7 @@ export function decimalAt(row: Row, field: number, scale: number | undefined, ma
 /** The spellings of a boolean. */
 export const BOOLEANS = choices("true", "false", "1", "0", "yes", "no", "y", "n");
 
+/** Which of `BOOLEANS` a field means. */
 export function boolSpellingAt(row: Row, field: number): string {
   const wanted = "true or false (or yes/no, y/n, 1/0)";
   const spelling = BOOLEANS.meant(textAt(row, field, wanted));
@@ -64,12 +68,14 @@ export function boolSpellingAt(row: Row, field: number): string {
   return spelling;
 }
 
+/** The member of a union that a field means. */
 export function choiceAt<T extends string>(row: Row, field: number, among: Choices<T>): T {
   const member = row.flags(field) & SCALAR ? among.meant(row.table.text(row.slot(field))) : undefined;
   if (member === undefined) throw fieldFailure(row, field, `one of ${among.members.map(quoted).join(", ")}`);
   return member;
 }
 
+/** Bytes as they are, or from Base64. */
 export function bytesAt(row: Row, field: number): Uint8Array {
   const { bytes, slots } = row.table;
   const slot = row.slot(field);
@@ -82,6 +88,7 @@ export function bytesAt(row: Row, field: number): Uint8Array {
   }
 }
 
+/** Any JSON value; null is one too. */
 export function jsonAt(row: Row, field: number): Json {
   if (row.flags(field) & NULL) return null;
   const text = textAt(row, field, "JSON");

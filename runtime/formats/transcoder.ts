@@ -87,7 +87,8 @@ export class Transcoder {
       else if (this.decoder === undefined) this.writeUtf8(table, bytes, ended);
       else this.append(table, Buffer.from(this.decoder.write(bytes) + (ended ? this.decoder.end() : "")));
     } catch (thrown) {
-      this.fault = `${messageOf(thrown)}; check the document's \`encoding\``;
+      const place = this.started ? " on this line or a later one" : "";
+      this.fault = `${messageOf(thrown)}${place}; check the document's \`encoding\``;
     }
   }
 

@@ -77,12 +77,21 @@ test("entities cannot multiply a document, though a long one may use many", () =
 });
 
 test("names that never repeat are read, however many there are", () => {
-  const keys = Array.from({ length: 500 }, (_, index) => `k${index}`);
+  const keys = Array.from({ length: 700 }, (_, index) => `k${index}`);
   expect(jsonReader(V).whole(`{${keys.map((key) => `"${key}":1,`).join("")}"v":"1"}`)).toEqual([{ v: "1" }]);
   const attributes = keys.map((key) => ` ${key}=""`).join("");
   expect(xmlReader(V).whole(`<r${attributes}><${keys.join("/><")}/><v>1</v></r>`)).toEqual([{ v: "1" }]);
   expect(xmlReader(V).whole(`<r${attributes} k7=""/>`)).toEqual([broken("twice")]);
   expect(csvReader(V).whole(`${keys.join()},v\n${keys.join()},1`)).toEqual([{ v: "1" }]);
+});
+
+test.each([
+  ["long", " ".repeat(200)],
+  ["short", ""],
+])("lines are counted across chunks of %s lines", (_, padding) => {
+  const good = `<r><v/></r>${padding}\n`.repeat(20000);
+  const results = xmlReader(V, { path: "a/r" }).whole(`<a>${good}<r/>${good}<r/></a>`);
+  expect(results.filter((result) => "bad" in result).map((result) => result.line)).toEqual([20001, 40001]);
 });
 
 test("an origin outlives its chunk and its cursor", () => {

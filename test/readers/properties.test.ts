@@ -5,7 +5,12 @@ import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import { csvReader, jsonLinesReader, jsonReader, profile, runs, SEED, xmlReader } from "./reading.js";
 
-const holds = (usual, ...parts) => fc.assert(fc.property(...parts), { seed: SEED, numRuns: runs(usual) });
+function holds(usual, ...parts) {
+  const check = parts.pop();
+  const property = fc.property(...parts, (...values) => void check(...values));
+  fc.assert(property, { seed: SEED, numRuns: runs(usual) });
+}
+
 const textOf = (characters) => fc.string({ unit: fc.constantFrom(...Array.from(characters)), maxLength: 16 });
 const few = (item) => fc.array(item, { maxLength: 3 });
 const inAnyOrder = (record) =>
@@ -94,7 +99,7 @@ describe("JSON and JSON.parse", () => {
     .tuple(unknown, few(order), fc.nat(1))
     .map(([x, items, indent]) => JSON.stringify({ x, items }, null, indent));
   const lines = few(order).map((orders) => orders.map((each) => JSON.stringify(each)).join("\n"));
-  const pieces = [...'{}[]",:\\-0.e \n', "null", "\\u00", "true"];
+  const pieces = [...Array.from('{}[]",:\\-0.e \n'), "null", "\\u00", "true"];
   const [read, readLines] = [jsonReader(Order, { path: "items" }), jsonLinesReader(Order)];
   const parsed = (source) => {
     try {
@@ -105,7 +110,7 @@ describe("JSON and JSON.parse", () => {
   };
 
   test("agree on documents and on lines", () => {
-    holds(30, documents, (source) => void expect(read(source)).toEqual(JSON.parse(source).items.map(declared)));
+    holds(30, documents, (source) => expect(read(source)).toEqual(JSON.parse(source).items.map(declared)));
     holds(30, lines, (source) => {
       expect(readLines(source)).toEqual(source.split("\n").filter(Boolean).map(parsed).map(declared));
     });
@@ -115,7 +120,7 @@ describe("JSON and JSON.parse", () => {
     holds(500, damaged(documents, pieces), fc.nat(200), (bytes, cut) => {
       const results = read(bytes, [cut]);
       const value = parsed(textOrUndefined(bytes));
-      if (value === undefined) return void expect(isBroken(results)).toBe(true);
+      if (value === undefined) return expect(isBroken(results)).toBe(true);
       if (!Array.isArray(value?.items)) return;
       expect(results).toEqual(
         value.items.map((item, index) => ("bad" in results[index] ? results[index] : declared(item))),
@@ -173,12 +178,12 @@ describe("XML and fast-xml-parser", () => {
     }));
 
   test("agree on documents", () => {
-    holds(30, documents, (source) => void expect(read(source)).toEqual(declared(source)));
+    holds(30, documents, (source) => expect(read(source)).toEqual(declared(source)));
   });
 
   test("what is read from a damaged document is well formed, and what fast-xml-parser reads", () => {
     const pieces = [
-      ..."<>/&;\"'= :",
+      ...Array.from("<>/&;\"'= :"),
       "<!--",
       "-->",
       "<!--c-->",

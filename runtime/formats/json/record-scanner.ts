@@ -1,5 +1,5 @@
 import { badData, type Failure } from "../../failure.js";
-import { FLAGS, Found, MISSHAPEN, NULL, RECORD, REPEATED, SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
+import { ESCAPED, FLAGS, Found, MISSHAPEN, NULL, RECORD, REPEATED, SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
 import type { Name, Names } from "../tree/names.js";
 import type { Member } from "../tree/shape.js";
 import { CLOSE_ARRAY, CLOSE_OBJECT, JsonTokens, LETTER_N, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./tokens.js";
@@ -29,10 +29,13 @@ export class JsonRecordScanner extends JsonTokens {
   /** The key whose opening quote is at a position. `undefined` if it is neither declared nor remembered. */
   name(at: number, names: Names, previous: Name): Name | undefined {
     const { table } = this;
-    const known = names.recall(table.words, at, previous);
-    if (known !== undefined) return known;
+    const guessed = names.guess(table.words, at, previous);
+    if (guessed !== undefined) return guessed;
     const end = this.key(at);
-    return names.learn(table, at, end + 1, table.syntax.unescape(table.utf8(at + 1, end), 0), "", previous);
+    const known = names.recall(table, at, end + 1, previous);
+    if (known !== undefined) return known;
+    const raw = table.utf8(at + 1, end);
+    return names.learn(table, at, end + 1, this.flags & ESCAPED ? table.syntax.unescape(raw, 0) : raw, "", previous);
   }
 
   private object(start: number, { names }: Member, base: number, depth: number): number {

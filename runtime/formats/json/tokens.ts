@@ -25,14 +25,11 @@ export const jsonSyntax: Syntax = { marks: "point", unescape: (raw) => JSON.pars
 
 /** Checks JSON's grammar. */
 export class JsonTokens extends Scanner {
-  /** The slot flags of the last string or scalar. */
-  declare flags: number;
   /** A line feed, or in JSON Lines, where it ends the value, just a space. */
   declare private readonly lineFeed: number;
 
   constructor(window: Window, oneLine: boolean) {
     super(window, "JSON");
-    this.flags = 0;
     this.lineFeed = oneLine ? 32 : 10;
   }
 
@@ -46,16 +43,7 @@ export class JsonTokens extends Scanner {
 
   /** Scans a string's characters up to a quote, a backslash or anything that cannot be in it. */
   run(start: number): number {
-    const { bytes } = this.table;
-    let at = start;
-    let flags = 0;
-    let kind = 0;
-    while ((kind = IN_STRING[bytes[at]]) < ESCAPED) {
-      flags |= kind;
-      at++;
-    }
-    this.flags = flags;
-    return at;
+    return this.runOf(IN_STRING, start);
   }
 
   /** Scans what stopped a `run` that is not at the closing quote. */
@@ -73,12 +61,9 @@ export class JsonTokens extends Scanner {
   /** From after the opening quote to the closing one. */
   string(start: number): number {
     const { bytes } = this.table;
+    this.flags = 0;
     let at = this.run(start);
-    while (bytes[at] !== QUOTE) {
-      const before = this.flags;
-      at = this.run(this.escape(at));
-      this.flags |= before | ESCAPED | SPECIAL;
-    }
+    for (; bytes[at] !== QUOTE; at = this.run(this.escape(at))) this.flags |= ESCAPED | SPECIAL;
     return at;
   }
 

@@ -2,8 +2,8 @@
 import type { Table } from "../table.js";
 import type { Member } from "./shape.js";
 
-/** How many spellings are remembered beyond the declared names. Others are looked up as strings each time. */
-const SPARE_NAMES = 64;
+/** How many unknown names are remembered, and as many spellings of declared ones. Others are looked up as strings each time. */
+const SPARE_NAMES = 512;
 const LONGEST_REMEMBERED = 256;
 
 /** Bytes that can be compared four at a time. */
@@ -63,28 +63,42 @@ export class Names {
   readonly members = new Map<string, Member>();
   /** Stands before the first name. */
   readonly start = new Name(Uint8Array.of(0xff), undefined, "", NEVER);
-  private readonly known: Name[] = [];
+  /** By the hash of their bytes. */
+  private readonly known = new Map<number, Name>();
+  private unknownCount = 0;
 
-  /** The remembered name at a position, once `previous.next` has proved wrong. */
-  recall(words: DataView, at: number, previous: Name): Name | undefined {
-    if (previous.other.isAt(words, at)) return follow(previous, previous.other);
-    const { known } = this;
-    for (let index = 0; index < known.length; index++) {
-      if (known[index].isAt(words, at)) return follow(previous, known[index]);
-    }
-    return undefined;
+  /** The name at a position, if it is one of the last two that came after `previous`. */
+  guess(words: DataView, at: number, previous: Name): Name | undefined {
+    if (previous.next.isAt(words, at)) return previous.next;
+    return previous.other.isAt(words, at) ? follow(previous, previous.other) : undefined;
+  }
+
+  /** The remembered name that some bytes spell. */
+  recall(table: Table, start: number, end: number, previous: Name): Name | undefined {
+    const name = this.known.get(hashOf(table.bytes, start, end));
+    return name?.isAt(table.words, start) ? follow(previous, name) : undefined;
   }
 
   /** Remembers bytes that spell `name`. Gives `undefined` for an unknown name that is not worth remembering. */
   learn(table: Table, start: number, end: number, name: string, prefix: string, previous: Name): Name | undefined {
-    const member = this.members.get(name);
-    const hasRoom = this.known.length < this.members.size * 2 + SPARE_NAMES && end - start <= LONGEST_REMEMBERED;
+    const { known, members } = this;
+    const member = members.get(name);
+    const hash = hashOf(table.bytes, start, end);
+    const count = member === undefined ? this.unknownCount : known.size - this.unknownCount - members.size;
+    const hasRoom = count < SPARE_NAMES && end - start <= LONGEST_REMEMBERED && !known.has(hash);
     if (member === undefined && !hasRoom) return undefined;
     const learned = new Name(table.bytes.subarray(start, end), member, prefix, NEVER);
     if (!hasRoom) return learned;
-    this.known.push(learned);
+    if (member === undefined) this.unknownCount++;
+    known.set(hash, learned);
     return follow(previous, learned);
   }
+}
+
+function hashOf(bytes: Uint8Array, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
+  return hash >> 1;
 }
 
 function follow(previous: Name, name: Name): Name {

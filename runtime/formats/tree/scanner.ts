@@ -1,6 +1,6 @@
 import { type Failure, malformed, quoted } from "../../failure.js";
 import { limits, pastLimit } from "../../limits.js";
-import { FLAGS, REPEATED, VALUE } from "../slots.js";
+import { ESCAPED, FLAGS, REPEATED, VALUE } from "../slots.js";
 import type { Table } from "../table.js";
 import type { Member } from "./shape.js";
 
@@ -19,12 +19,25 @@ export interface Window {
 export class Scanner {
   declare readonly window: Window;
   declare readonly table: Table;
+  /** The slot flags of what was scanned last. */
+  declare flags: number;
   declare private readonly format: string;
 
   constructor(window: Window, format: string) {
     this.window = window;
     this.table = window.table;
+    this.flags = 0;
     this.format = format;
+  }
+
+  /** Scans up to a byte that `classes` stops at, adding to `flags` on the way. */
+  protected runOf(classes: Uint8Array, start: number): number {
+    const { bytes } = this.table;
+    let { flags } = this;
+    let at = start;
+    for (let kind = 0; (kind = classes[bytes[at]]) < ESCAPED; at++) flags |= kind;
+    this.flags = flags;
+    return at;
   }
 
   /** What to throw when the byte at a position is not what is `expected`. */

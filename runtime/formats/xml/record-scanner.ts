@@ -16,10 +16,11 @@ export class XmlRecordScanner extends XmlTags {
   /** The name at a position, with the byte after it. `undefined` if it is neither declared nor remembered. */
   nameAt(start: number, names: Names, previous: Name): Name | undefined {
     const { table } = this;
-    if (previous.next.isAt(table.words, start)) return previous.next;
-    const known = names.recall(table.words, start, previous);
-    if (known !== undefined) return known;
+    const guessed = names.guess(table.words, start, previous);
+    if (guessed !== undefined) return guessed;
     const end = this.name(start);
+    const known = names.recall(table, start, end + 1, previous);
+    if (known !== undefined) return known;
     const after = table.bytes[end];
     if (after === 0 || after >= 128) throw this.unexpected(end, 'a space or ">"');
     const text = table.utf8(start, end);

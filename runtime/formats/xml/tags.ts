@@ -140,7 +140,7 @@ export class XmlTags extends XmlTokens {
   private attribute(start: number, attribute: Attribute): number {
     const { bytes, words } = this.table;
     const end = this.name(start);
-    let local = end;
+    let local = this.hasColon ? end : start;
     while (local > start && bytes[local - 1] !== COLON) local--;
     let at = bytes[end] === 61 ? end + 1 : this.literal(this.space(end), "=");
     if (bytes[at] <= 32) at = this.space(at);
@@ -151,19 +151,13 @@ export class XmlTags extends XmlTokens {
     attribute.end = end;
     attribute.isDeclaration = (local > start ? local - 1 : end) - start === XMLNS.length && XMLNS.isAt(words, start);
     attribute.valueStart = ++at;
-    let flags = TEXT | IN_ATTRIBUTE;
-    this.flags = 0;
-    for (let kind = 0; ;) {
-      while ((kind = IN_VALUE[bytes[at]]) < ESCAPED) {
-        flags |= kind;
-        at++;
-      }
-      if (bytes[at] === quote) break;
-      flags |= SPECIAL;
+    this.flags = TEXT | IN_ATTRIBUTE;
+    for (at = this.runOf(IN_VALUE, at); bytes[at] !== quote; at = this.runOf(IN_VALUE, at)) {
+      this.flags |= SPECIAL;
       at = bytes[at] === 34 || bytes[at] === 39 ? at + 1 : this.special(at);
     }
     attribute.valueEnd = at;
-    attribute.flags = flags | this.flags;
+    attribute.flags = this.flags;
     return at + 1;
   }
 

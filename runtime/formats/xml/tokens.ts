@@ -28,9 +28,11 @@ const IN_SECTION = byteClasses([...FORBIDDEN, HIGH_LEAD]);
 /** For each byte, whether it can be in a name, and whether it can also start one. */
 const FOLLOWS = 1;
 const STARTS = 4;
+const PREFIXES = 8;
 const IN_NAME = new Uint8Array(256).map((_, byte) => {
   const character = String.fromCharCode(byte);
-  return byte >= 128 ? STARTS | WIDE : /[a-z_:]/i.test(character) ? STARTS : /[\d.-]/.test(character) ? FOLLOWS : 0;
+  if (byte === COLON) return STARTS | PREFIXES;
+  return byte >= 128 ? STARTS | WIDE : /[a-z_]/i.test(character) ? STARTS : /[\d.-]/.test(character) ? FOLLOWS : 0;
 });
 
 export const isSpace = (byte: number): boolean => byte === 32 || byte === 10 || byte === 9 || byte === 13;
@@ -40,8 +42,8 @@ export type Section = "--" | "]]>" | "?>";
 
 /** Checks XML's grammar, apart from tags. */
 export class XmlTokens extends Scanner {
-  /** The slot flags of the text scanned since they were last cleared. */
-  declare flags: number;
+  /** The last name has a colon. */
+  declare hasColon: boolean;
   declare doctype: Doctype | undefined;
   /** How much entities and defaults have added since the cursor last set it. */
   declare expanded: number;
@@ -50,7 +52,7 @@ export class XmlTokens extends Scanner {
 
   constructor(window: Window) {
     super(window, "XML");
-    this.flags = 0;
+    this.hasColon = false;
     this.doctype = undefined;
     this.expanded = 0;
     this.section = "--";
@@ -70,6 +72,7 @@ export class XmlTokens extends Scanner {
     let at = start + 1;
     for (let kind = IN_NAME[bytes[at]]; kind !== 0; kind = IN_NAME[bytes[++at]]) all |= kind;
     if (at === this.table.length) throw this.ranOut();
+    this.hasColon = all >= PREFIXES;
     if (all & WIDE && !isName(this.table.utf8(start, at))) {
       throw this.broken(start, `${quoted(this.table.utf8(start, at))} is not a name that XML allows`);
     }
@@ -78,16 +81,7 @@ export class XmlTokens extends Scanner {
 
   /** Scans text up to a `<` or anything that `special` must look at. */
   run(start: number): number {
-    const { bytes } = this.table;
-    let at = start;
-    let flags = 0;
-    let kind = 0;
-    while ((kind = IN_TEXT[bytes[at]]) < ESCAPED) {
-      flags |= kind;
-      at++;
-    }
-    this.flags |= flags;
-    return at;
+    return this.runOf(IN_TEXT, start);
   }
 
   /** Scans what stopped a `run`, or an attribute's value, and is neither the end of it nor markup. */
