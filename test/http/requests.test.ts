@@ -46,6 +46,13 @@ describe("addresses", () => {
     expect(() => addressOf(new URL("http://127.0.0.1"), path)).toThrow(/cannot be a segment/),
   );
 
+  test("a header's name is spelled with underscores, except that of a login", async () => {
+    const server = await serve(() => ({}));
+    const api = connect(server.url, { auth: header("api_key", "k"), headers: { X_Tenant: 7 } });
+    await call(api, "get", { headers: { odd__name: "a" } });
+    expect(server.requests[0].headers).toMatchObject({ api_key: "k", "x-tenant": "7", odd_name: "a" });
+  });
+
   test("a header value cannot end its line", async () => {
     const server = await serve(() => ({}));
     const { failure } = await call(connect(server.url), "get", { headers: { note: "a\r\nb: c" } });

@@ -122,7 +122,7 @@ const request = (name: string, effect: Operation["effect"], doc: string): Operat
   parameters: [
     { name: "path", type: text, takes: { kind: "statement" }, doc: "Follows the connection's URL." },
     namedValues("query", "Query parameters. A list repeats its name; null and absent are left out."),
-    namedValues("headers", "Headers for this request."),
+    namedValues("headers", "Headers for this request. In a name, `_` stands for `-`."),
     ...(name === "get" ? [] : [setting("body", document, "What to send.")]),
     setting("paging", text, "How to reach the further pages.", { takes: { kind: "helper", helpers: pagings } }),
     setting("allow", listOf(int), "Statuses outside 2xx that are not failures."),

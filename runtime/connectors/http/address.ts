@@ -105,6 +105,12 @@ export function headersOf(values: NamedValues = {}): HeaderValues {
   return headers;
 }
 
+/** A flow's record as headers. A field's name cannot hold `-`, so `_` stands for that, and `__` for `_`. */
+export function headersOfRecord(record: NamedValues = {}): HeaderValues {
+  const spelled = (name: string): string => name.replace(/__?/g, (mark) => (mark === "_" ? "-" : "_"));
+  return headersOf(Object.fromEntries(Object.entries(record).map(([name, value]) => [spelled(name), value])));
+}
+
 /** The values of the headers or parameters whose names suggest a secret. */
 export function likelySecrets(entries: Iterable<[string, string]>): string[] {
   return Array.from(entries)

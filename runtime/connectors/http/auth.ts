@@ -1,7 +1,7 @@
 /** The ways to log in to a web API. */
 import { unescape } from "node:querystring";
 import { asFailure, Failure } from "../../failure.js";
-import { escaped, headersOf, likelySecrets, type NamedValues, webAddress } from "./address.js";
+import { escaped, headersOf, headersOfRecord, likelySecrets, type NamedValues, webAddress } from "./address.js";
 import type { Credentials, Link, Pace, RequestOptions } from "./client.js";
 import { type HeaderValues, textAt } from "./message.js";
 import { type Issued, requestToken, TokenCache } from "./tokens.js";
@@ -80,7 +80,7 @@ export function credentialsFor(url: URL, options: ServiceOptions, link: Link): C
 
 function connectionHeaders(given: NamedValues | undefined, auth: Auth | undefined): HeaderValues {
   try {
-    return { ...headersOf(given), ...(auth?.kind === "header" && headersOf({ [auth.name]: auth.value })) };
+    return { ...headersOfRecord(given), ...(auth?.kind === "header" && headersOf({ [auth.name]: auth.value })) };
   } catch (thrown) {
     // No document is at fault.
     throw new Failure("broken", asFailure(thrown).message);

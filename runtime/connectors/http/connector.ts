@@ -3,7 +3,7 @@ import type { Document } from "../../documents/document.js";
 import { Failure } from "../../failure.js";
 import { type Call, defineConnector, type OpenContext, type Session, type Statement } from "../connector.js";
 import type { ListenerHost } from "../listener.js";
-import { addressOf, headersOf, type NamedValues, shown, under, webAddress, withQuery } from "./address.js";
+import { addressOf, headersOfRecord, type NamedValues, shown, under, webAddress, withQuery } from "./address.js";
 import { credentialsFor, secretsOf, type ServiceOptions } from "./auth.js";
 import { HttpClient, openLink } from "./client.js";
 import { type HttpReply, HttpRequest } from "./message.js";
@@ -64,7 +64,7 @@ function operation(method: string) {
     const { base, client } = call.session.service();
     const { execution } = call.run;
     const url = withQuery(addressOf(base, path), options.query);
-    const request = { method, url, headers: headersOf(options.headers), body, allow };
+    const request = { method, url, headers: headersOfRecord(options.headers), body, allow };
     const open = OpenLists.of(execution, call.session);
     if (paging !== undefined) return fetchPaged({ client, request, paging, pace: execution, open });
     if (method !== "GET") await open.beforeWrite(url.pathname);
