@@ -1,0 +1,277 @@
+/** The steps of processes and tests. */
+import { choice, type Parser, type Rule, rule } from "../parser.js";
+import { replaceable, spanOf } from "../problem.js";
+import * as T from "../tokens.js";
+import type { Arm, Catch, For, MockReply, Name, Named, Step, Steps } from "../tree.js";
+import { argumentList, expression, head, postfix, readEqualsAsColon } from "./expressions.js";
+import { mendKeyword } from "./misspelling.js";
+import { fieldName, missingName, name, nameOf } from "./names.js";
+import { bracketed, commaSeparated } from "./sequences.js";
+import { annotation } from "./types.js";
+import { arms, joinLineBefore, letHead, readForeignLet } from "./values.js";
+
+/** A node without its place and documentation, which `located` adds. */
+export type Bare<Node> = Node extends unknown ? Omit<Node, "span" | "doc"> : never;
+
+/** A rule that starts with `keyword`, and gives a node with its place and documentation. */
+export function located<Node>(keyword: typeof T.Word, body: Rule<Bare<Node>>): Rule<Node> {
+  return rule(`after ${keyword.name}`, (p) => {
+    const { doc, startOffset } = p.take(keyword);
+    return { ...body(p), doc, span: p.from(startOffset) } as Node;
+  });
+}
+
+const K = T.keywords;
+
+/** The name of what went wrong, and the steps that handle it. */
+const handler: Rule<Catch, [start: number]> = rule("handler", (p, start) => {
+  let word = p.maybe(0, () => name(p), p.at(T.Word));
+  if (p.at(T.OpenParen) && p.at(T.Word, 2) && p.at(T.CloseParen, 3)) {
+    word = nameOf(p.peek(2));
+    p.report(
+      replaceable(
+        "unexpected-token",
+        "this name needs no parentheses",
+        { start: p.start, end: p.peek(3).end },
+        word.text,
+      ),
+    );
+    p.skipUntil(() => !p.at(T.OpenParen));
+  }
+  return { name: word, body: steps(p), span: p.from(start) };
+});
+
+function catchClause(p: Parser): Catch | undefined {
+  joinLineBefore(p, T.Catch);
+  return p.maybe(9, () => handler(p, p.take(T.Catch).startOffset));
+}
+
+const loop: Rule<For> = located<For>(T.For, (p) => {
+  if (p.at(T.OpenParen) && (p.at(T.In, 3) || p.atWord("of", 3) || p.atWord("of", 4))) {
+    p.stumble({
+      code: "unexpected-token",
+      message: "a loop is written `for item in items { … }`",
+      span: spanOf(p.peek()),
+    });
+    p.skipUntil(() => !p.at(T.OpenParen));
+  }
+  const options = p.maybe(0, () => argumentList(p)) ?? [];
+  const word = name(p);
+  const type = p.maybe(1, () => annotation(p));
+  if (p.atWord("of")) {
+    p.report(replaceable("unexpected-token", "a loop's source follows `in`", spanOf(p.peek()), "in"));
+    T.retype(p.peek(), T.In);
+  }
+  p.expect(T.In);
+  return { kind: "for", options, name: word, type, source: head(p), body: steps(p), catch: catchClause(p) };
+});
+
+const letStep: Rule<Step> = rule("letStep", (p) => {
+  const { doc, startOffset } = p.peek();
+  const named = letHead(p);
+  const gathered = p.maybe(0, () => loop(p));
+  if (gathered !== undefined && !p.recording)
+    return { kind: "gather", ...named, loop: gathered, doc, span: p.from(startOffset) };
+  return { kind: "let", ...named, value: expression(p), doc, span: p.from(startOffset) };
+});
+
+const ifStep: Rule<Step> = located<Step>(T.If, (p) => {
+  const condition = head(p);
+  const consequent = steps(p);
+  joinLineBefore(p, T.Else);
+  const alternative = p.maybe(0, (): Steps => {
+    p.take(T.Else);
+    if (!p.at(T.If)) return steps(p);
+    p.depth++;
+    const inner = p.reach(p.depth + 2) ? [ifStep(p)] : [];
+    p.depth--;
+    return { steps: inner, span: inner[0]?.span ?? p.gap };
+  });
+  return { kind: "if", condition, consequent, alternative };
+});
+
+const stepArms: Rule<Arm<Steps>[]> = arms("case", (p) => steps(p));
+
+const sortKeys = commaSeparated(
+  "sortKeys",
+  rule("sortKey", (p) => ({
+    value: expression(p),
+    direction: p.maybe(0, () => p.take(T.Word).image as "asc" | "desc", p.atWord("asc") || p.atWord("desc")),
+  })),
+);
+
+const groupKey: Rule<Named> = rule("groupKey", (p) => {
+  const { start } = p;
+  const word = p.maybe(
+    0,
+    () => {
+      const parsed = name(p);
+      p.take(T.Equals);
+      return parsed;
+    },
+    p.at(T.Equals, 2) && p.at(T.Word),
+  );
+  return { name: word, value: expression(p), span: p.from(start) };
+});
+
+const aggregate: Rule<Named> = rule("aggregate", (p) => {
+  const { doc, startOffset } = p.peek();
+  const word = name(p);
+  readEqualsAsColon(p, 1);
+  p.expect(T.Colon, "and a value such as `count()`");
+  return { name: word, value: expression(p), doc, span: p.from(startOffset) };
+});
+
+const groupKeys = commaSeparated("groupKeys", groupKey);
+const aggregates = bracketed("aggregate", T.OpenBrace, aggregate);
+
+/** Expressions with commas between them. */
+export const expressions = commaSeparated("expressions", (p) => expression(p));
+
+const mockReply: Rule<MockReply> = rule("mockReply", (p) => {
+  const { start } = p;
+  if (!p.atEnd(2) && !T.belongsTo(p.peek(2), T.Access)) p.promote(["fail"]);
+  const failure = p.maybe(0, (): MockReply => {
+    p.take(K.fail);
+    const kind = p.maybe(1, () => fieldName(p), p.at(T.Word) && (p.at(T.TextStart, 2) || p.at(T.Word, 2)));
+    return { kind: "fail", failure: kind, message: expression(p), span: p.from(start) };
+  });
+  return failure !== undefined && !p.recording ? failure : { kind: "value", value: expression(p), span: p.from(start) };
+});
+
+const mockReplies = commaSeparated("mockReplies", mockReply);
+
+function notifyLevel(p: Parser): Name {
+  const written = p.at(T.Word) && !T.belongsTo(p.peek(2), T.Access);
+  return p.maybe(0, () => nameOf(p.take(T.Word)), written) ?? missingName(p, "`info`, `warn` or `error`");
+}
+
+const keywordSteps: Rule<Step>[] = [
+  located<Step>(T.Match, (p) => ({ kind: "match", subject: head(p), arms: stepArms(p) })),
+  located<Step>(T.Try, (p) => {
+    const options = p.maybe(0, () => argumentList(p)) ?? [];
+    return { kind: "try", options, body: steps(p), catch: catchClause(p) };
+  }),
+  located<Step>(K.on, (p) => {
+    const bound = p.maybe(
+      0,
+      () => {
+        const parsed = { name: name(p), type: p.maybe(1, () => annotation(p)) };
+        p.expect(T.In);
+        return parsed;
+      },
+      p.at(T.In, 2) || p.at(T.Colon, 2),
+    );
+    return { kind: "on", ...bound, source: expression(p) };
+  }),
+  located<Step>(K.where, (p) => ({ kind: "where", condition: expression(p) })),
+  located<Step>(K.skip, () => ({ kind: "skip" })),
+  located<Step>(K.check, (p) => {
+    const rules = expression(p);
+    joinLineBefore(p, T.Else);
+    return { kind: "check", rules, otherwise: p.maybe(0, () => handler(p, p.take(T.Else).startOffset)) };
+  }),
+  located<Step>(K.notify, (p) => ({ kind: "notify", level: notifyLevel(p), message: expression(p) })),
+  located<Step>(K.fail, (p) => ({ kind: "fail", message: expression(p) })),
+  located<Step>(K.abort, (p) => ({ kind: "abort", message: expression(p) })),
+  located<Step>(K.respond, (p) => {
+    const values = expressions(p);
+    const [status, body, extra] = p.recording ? [] : values;
+    if (extra !== undefined)
+      p.report({ code: "unexpected-token", message: "`respond` takes only a status and a body", span: extra.span });
+    return { kind: "respond", status, body };
+  }),
+  located<Step>(K.yield, (p) => ({ kind: "yield", value: expression(p) })),
+  located<Step>(K.transaction, (p) => ({ kind: "transaction", connection: name(p), body: steps(p) })),
+  located<Step>(K.set, (p) => {
+    const word = name(p);
+    p.expect(T.Equals, "and a value");
+    return { kind: "set", name: word, value: expression(p) };
+  }),
+  located<Step>(K.sort, (p) => {
+    p.expectKeyword("by");
+    return { kind: "sort", keys: sortKeys(p) };
+  }),
+  located<Step>(K.distinct, (p) => {
+    p.expectKeyword("by");
+    return { kind: "distinct", keys: expressions(p) };
+  }),
+  located<Step>(K.limit, (p) => ({ kind: "limit", count: expression(p) })),
+  located<Step>(K.group, (p) => {
+    p.expectKeyword("by");
+    p.setting = "groupHead";
+    const keys = groupKeys(p);
+    p.setting = "free";
+    return { kind: "group", keys, aggregates: aggregates(p) };
+  }),
+  located<Step>(K.mock, (p) => {
+    p.deepest = p.depth;
+    const target = postfix(p);
+    p.expect(T.Equals, "and a reply");
+    return { kind: "mock", target, replies: mockReplies(p) };
+  }),
+  located<Step>(K.expect, (p) => {
+    if (p.at(T.OpenBrace, 2) || p.at(T.Word, 2)) p.promote(["fail"]);
+    const failing = p.maybe(0, () => handler(p, p.take(K.fail).startOffset));
+    if (failing !== undefined && !p.recording) return { kind: "expectFail", name: failing.name, body: failing.body };
+    return { kind: "expect", condition: expression(p) };
+  }),
+];
+
+const stepHabits = new Map(
+  Object.entries({
+    return: "`yield` adds to the result, and `skip` ends this document",
+    continue: "`skip` ends this document",
+    break: "`limit` ends a loop early, and `skip` ends this document",
+    throw: '`fail "…"` fails this document',
+    raise: '`fail "…"` fails this document',
+    while: "the only loop is `for item in source { … }`",
+    switch: "`match value { … }` chooses between cases",
+    print: '`notify info "…"` writes to the log',
+    await: "every step is waited for, so `await` is not needed",
+  }),
+);
+
+function expressionStep(p: Parser): Step | undefined {
+  const { doc, startOffset, image } = p.peek();
+  const habit =
+    p.at(T.Word) && !p.at(T.OpenParen, 2) && !T.belongsTo(p.peek(2), T.Access) ? stepHabits.get(image) : undefined;
+  if (p.at(T.Word) && p.at(T.Equals, 2)) {
+    p.stumble({
+      code: "unexpected-token",
+      message: "a name never changes its value",
+      span: spanOf(p.peek(2)),
+      hint: "`let` names a new value, and `set` changes a `state`",
+    });
+  } else if (habit !== undefined || p.at(T.Else) || p.at(T.Catch)) p.expected("a step", habit);
+  else {
+    const value = expression(p);
+    return value.kind === "missing" ? undefined : { kind: "expression", value, doc, span: p.from(startOffset) };
+  }
+  return undefined;
+}
+
+const anyStep: Rule<Step | undefined> = choice<Step | undefined>(
+  "step",
+  () => [letStep, loop, ifStep, ...keywordSteps],
+  expressionStep,
+);
+
+const spellings = [...T.stepWords, "let", "for", "if", "match", "try"];
+
+function step(p: Parser): Step | undefined {
+  if (p.at(T.Word) && !T.belongsTo(p.peek(2), T.Access)) {
+    p.promote(T.stepWords);
+    readForeignLet(p);
+    if (p.at(T.Word) && !stepHabits.has(p.peek().image)) mendKeyword(p, spellings, "a step");
+  }
+  return anyStep(p);
+}
+
+const stepList: Rule<Step[]> = bracketed("step", T.OpenBrace, step, false);
+
+/** `{ steps }`. */
+export function steps(p: Parser): Steps {
+  const { start } = p;
+  return { steps: stepList(p), span: p.from(start) };
+}
