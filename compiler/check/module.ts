@@ -11,6 +11,7 @@ import {
   placeOf,
   report,
   reportDuplicate,
+  textAt,
 } from "./context.js";
 import { planCallable } from "./declarations/callables.js";
 import { planConnection } from "./declarations/connections.js";
@@ -20,6 +21,7 @@ import { checkImport, type Imported } from "./declarations/imports.js";
 import type { Declared, Plan } from "./declarations/plan.js";
 import { planProcess } from "./declarations/processes.js";
 import type { Facts } from "./facts.js";
+import { componentFinder } from "./graph.js";
 import { checkProfileCycles, planProfile } from "./profiles/index.js";
 
 export interface CheckedModule {
@@ -93,14 +95,29 @@ function declareNames(
   });
 }
 
-/** The parser limits nesting, but declarations that need each other can form a chain of any length. */
-function withinStack({ context, declaration }: Task, work: () => unknown): void {
+/**
+ * The declarations of a kind, each after those whose names are in its text. Any order would do, since each completes what it
+ * needs, but in this one a long chain of them does not use up the stack.
+ */
+function mentionedFirst(file: FileContext, declarations: Declaration[], kind: Declaration["kind"]): Declaration[] {
+  const componentsFrom = componentFinder(({ span }: Declaration) =>
+    (textAt({ file }, span).match(/[\p{L}\p{N}_]+/gu) ?? [])
+      .flatMap((word) => file.names.get(word) ?? [])
+      .filter((found) => found.kind === kind && file.syntax.has(found)),
+  );
+  return declarations
+    .filter((declaration) => declaration.kind === kind)
+    .flatMap((declaration) => componentsFrom(declaration).flatMap(({ nodes }) => nodes));
+}
+
+/** The parser limits nesting, but not the length of a cycle of declarations. */
+function withinStack(file: FileContext, declaration: Declaration, work: () => unknown): void {
   try {
     work();
   } catch (thrown) {
     if (!(thrown instanceof RangeError && thrown.message.includes("call stack"))) throw thrown;
     report(
-      context,
+      { file },
       "too-deep",
       declaration.place.span,
       `\`${declaration.name}\` rests on too long a chain of other things`,
@@ -130,11 +147,13 @@ export function checkModule(
   };
   const tasks = declareNames(file, syntax.declarations, imports);
   const declarations = tasks.map((task) => task.declaration);
-  const pass = (work: (task: Task) => unknown): void => tasks.forEach((task) => withinStack(task, () => work(task)));
-  pass(({ declaration }) => declaration.kind === "profile" && complete(file, declaration));
-  pass(({ signature, context }) => signature?.(context));
-  pass(({ declaration }) => complete(file, declaration));
-  pass(({ body, context }) => body?.(context));
+  const completeAll = (all: Declaration[]): void => {
+    for (const declaration of all) withinStack(file, declaration, () => complete(file, declaration));
+  };
+  completeAll(mentionedFirst(file, declarations, "profile"));
+  for (const { signature, context } of tasks) signature?.(context);
+  completeAll([...mentionedFirst(file, declarations, "const"), ...declarations]);
+  for (const { declaration, body, context } of tasks) withinStack(file, declaration, () => body?.(context));
   for (const work of file.afterwards) work();
   checkProfileCycles(
     file,

@@ -29,7 +29,7 @@ export const codes = {
   "import-cycle": error("Files import each other."),
   "unknown-import": error("An imported name is not declared in that file."),
   "bad-embed": error("An embedded file cannot be read as its type."),
-  "constant-cycle": error("A constant's value depends on itself."),
+  "constant-cycle": error("A constant's value, or a parameter's default, depends on itself."),
 
   "duplicate-name": error("A name is declared twice in a file, or in one function or process."),
   "unknown-name": error("A name is not declared."),

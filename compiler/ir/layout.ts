@@ -10,9 +10,17 @@ export function unwrap(type: Type): { item: Type; lists: number } {
   return { item, lists: lists + 1 };
 }
 
+/** Whether a fixed-width value may be text that is narrower than its field. */
+function isPaddedText(type: Type, width: number): boolean {
+  return type.kind === "union"
+    ? type.members.some((member) => Array.from(member).length < width)
+    : type.kind === "text";
+}
+
 /** A field's layout but for its nested record. What is as usual is `undefined`. */
 export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldLayout, "record"> {
   const { item, lists } = unwrap(type);
+  const { width } = attributes;
   const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
   return {
     key: name,
@@ -23,9 +31,10 @@ export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldL
     attribute: attributes.attribute,
     text: attributes.text,
     namespace: attributes.namespace,
-    width: attributes.width,
-    align: attributes.align ?? (attributes.width !== undefined && isNumeric ? "right" : undefined),
+    width,
+    align: attributes.align ?? (width !== undefined && isNumeric ? "right" : undefined),
     pad: attributes.pad,
+    holds: width === undefined ? undefined : isNumeric ? "number" : isPaddedText(item, width) ? "text" : undefined,
     implied: attributes.implied && item.kind === "decimal" ? item.scale : undefined,
     tag: attributes.tag && item.kind === "union" ? item.members : undefined,
   };

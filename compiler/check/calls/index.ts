@@ -2,6 +2,7 @@
 import type { Callable, Parameter } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Type } from "../../ir/types.js";
+import type { Span } from "../../syntax/source.js";
 import type * as tree from "../../syntax/tree.js";
 import {
   describe,
@@ -59,13 +60,17 @@ export function checkDeclaredArguments(
 
 /** A call with its defaults filled in. */
 export function callOf(
+  scope: Scope,
   callee: Callable,
   given: readonly (Expression | undefined)[],
-  span: Expression["span"],
+  span: Span,
 ): Expression {
-  const args = callee.parameters.map(
-    (parameter, index) => given[index] ?? { ...(parameter.default ?? invalid(span)), span },
-  );
+  const args = callee.parameters.map(({ variable, default: fallback }, index) => {
+    const argument = given.at(index);
+    if (argument !== undefined || fallback === undefined) return argument ?? invalid(span);
+    if (!scope.file.underway.has(callee) || fallback.type.kind !== "error") return { ...fallback, span };
+    return reject(scope, "constant-cycle", span, `the default of \`${variable.name}\` depends on itself`);
+  });
   return { kind: "call", callee, arguments: args, type: callee.result, span };
 }
 
@@ -114,7 +119,7 @@ export function checkCall(scope: Scope, syntax: Syntax<"call">, expected?: Type)
   if (callee.kind === "member") return checkMethod(scope, syntax, callee, expected);
   if (callee.kind === "name") {
     const callable = callableNamed(scope, callee.name);
-    if (callable !== undefined) return callOf(callable, checkDeclaredArguments(scope, syntax, callable), span);
+    if (callable !== undefined) return callOf(scope, callable, checkDeclaredArguments(scope, syntax, callable), span);
     const intrinsic = checkIntrinsic(scope, callee.name, syntax, expected);
     if (intrinsic !== undefined) return intrinsic;
     reportUncallable(scope, callee.name, syntax);

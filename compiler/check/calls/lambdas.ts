@@ -40,7 +40,7 @@ function lambdaOfName(scope: Scope, name: tree.Name, types: readonly Type[]): La
       `the value given to \`${name.text}\``,
     ),
   );
-  return { parameters, body: callOf(callee, args, span) };
+  return { parameters, body: callOf(scope, callee, args, span) };
 }
 
 export function checkFunctionArgument(

@@ -10,7 +10,7 @@ import type { Expression } from "../../ir/expressions.js";
 import { fieldLayout } from "../../ir/layout.js";
 import { type Field, type Format, present, type RecordType, type Type } from "../../ir/types.js";
 import type { Span } from "../../syntax/source.js";
-import { brokenConstraint, type Literal } from "../types/literal-values.js";
+import { brokenConstraint, failureOf, type Literal } from "../types/literal-values.js";
 import { leafOf } from "../types/relations.js";
 
 /** One use of `embed`. Every value that it gives has its span. */
@@ -20,7 +20,7 @@ interface Reading {
 }
 
 /** The checker has held the options to the format's. */
-const formatMakers: Partial<Record<Format["kind"], (options: Format["options"]) => RuntimeFormat>> = formats;
+const formatMakers: Record<Format["kind"], (options: Format["options"]) => RuntimeFormat> = formats;
 
 function scalarAt(row: Row, at: number, type: Type, { attributes = {} }: Field): Literal["value"] {
   const mask = <Mask>(compile: (pattern: string) => Mask): Mask | undefined =>
@@ -83,7 +83,7 @@ function profileOf(reading: Reading, type: RecordType): Profile<Expression> {
   if (known !== undefined) return known;
   const profile = new Profile<Expression>({
     name: type.name ?? "Record",
-    format: type.format && formatMakers[type.format.kind]?.(type.format.options),
+    format: type.format && formatMakers[type.format.kind](type.format.options),
     fields: type.fields.map((field) => {
       const leaf = leafOf(field.type);
       return { ...fieldLayout(field), record: leaf.kind === "record" ? () => profileOf(reading, leaf) : undefined };
@@ -104,6 +104,12 @@ function profileOf(reading: Reading, type: RecordType): Profile<Expression> {
   });
   reading.profiles.set(type, profile);
   return profile;
+}
+
+/** Why the runtime could not read any file with this profile, if it could not. */
+export function layoutProblem(record: RecordType): string | undefined {
+  const profile = profileOf({ span: { start: 0, end: 0 }, profiles: new Map() }, record);
+  return failureOf(() => profile.format?.cursor(profile, false));
 }
 
 /** The records of a file as a `T`, `T?` or `[T]`. Throws the failure of the first bad one. */

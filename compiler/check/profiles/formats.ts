@@ -28,6 +28,7 @@ const encoding: FormatOption = {
   ...option("encoding", text, "The character set: UTF-8 unless given."),
   prepare: "charset",
 };
+const others = option("others", unionOf("fail", "skip"), "What becomes of a line whose tag the profile does not know.");
 const indent = option("indent", int, "How many spaces each level is indented by; `true` is 2.", [
   "from 0 to 16",
   (value) => Number(value) >= 0 && Number(value) <= 16,
@@ -48,6 +49,7 @@ export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOptio
     option("trim", bool, "Whether spaces around a text are dropped."),
     option("decimalMark", unionOf(".", ","), "What stands before a number's fraction."),
     option("formulas", unionOf("guard", "keep"), "Whether text that a spreadsheet would run is guarded with `'`."),
+    others,
     encoding,
   ],
   fixed: [
@@ -57,6 +59,7 @@ export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOptio
       (value) => Number(value) >= 1,
     ]),
     option("filler", text, "The character of the lines that fill a block.", character),
+    others,
     encoding,
   ],
   jsonl: [encoding],

@@ -4,6 +4,7 @@ import { unwrap } from "../../ir/layout.js";
 import type { Field, Format, RecordType } from "../../ir/types.js";
 import type { Span } from "../../syntax/source.js";
 import { type Context, incomplete, report } from "../context.js";
+import { layoutProblem } from "../embed/records.js";
 import { shown } from "../types/mismatch.js";
 import { hasError } from "../types/relations.js";
 import { dataKeyOf, dataNameOf, dataNameProblem } from "./data-names.js";
@@ -24,6 +25,8 @@ const isUnsure = (field: Field): boolean =>
   hasError(field.type) || (field.attributes !== undefined && incomplete.has(field.attributes));
 
 const holdsRecords = (field: Field): boolean => unwrap(field.type).item.kind === "record";
+
+const isFlat = (format: Format | undefined): boolean => format?.kind === "csv" || format?.kind === "fixed";
 
 function checkNames(record: RecordType, format: Format | undefined, refuse: Refuse): void {
   const taken = new Map<string, Field>();
@@ -57,55 +60,45 @@ function checkTree(record: RecordType, format: Format, refuse: Refuse): void {
 
 function checkLine(record: RecordType, format: Format, refuse: Refuse): void {
   for (const field of record.fields.filter((candidate) => !isUnsure(candidate))) {
-    const { width, tag } = field.attributes ?? {};
-    if (holdsRecords(field) || unwrap(field.type).lists > 0) {
-      const hint =
-        "a line holds single values; a file with several kinds of line is a profile that has only nested profiles, each with a `@tag` field";
-      refuse(
-        "nested-field",
-        field,
-        `a \`${format.kind}\` line cannot hold \`${field.name}\`, which is ${shown(field.type)}`,
-        hint,
-      );
-    } else if (format.kind !== "fixed") continue;
-    else if (width === undefined) refuse("missing-width", field, `\`${field.name}\` needs a width`, "add `@width(n)`");
-    else if (
-      tag &&
-      field.type.kind === "union" &&
-      field.type.members.some((member) => Array.from(member).length > width)
-    ) {
-      refuse("bad-attribute", field, `the tag of \`${field.name}\` is wider than its field`);
+    const { name, type, attributes: { width, tag } = {} } = field;
+    if (unwrap(type).lists > (holdsRecords(field) ? 1 : 0)) {
+      const hint = "a line holds single values, and a list of records stands for lines of their own";
+      refuse("nested-field", field, `a \`${format.kind}\` line cannot hold \`${name}\`, which is ${shown(type)}`, hint);
+    } else if (format.kind !== "fixed" || holdsRecords(field)) continue;
+    else if (width === undefined) refuse("missing-width", field, `\`${name}\` needs a width`, "add `@width(n)`");
+    else if (tag && type.kind === "union" && type.members.some((member) => Array.from(member).length > width)) {
+      refuse("bad-attribute", field, `the tag of \`${name}\` is wider than its field`);
     }
   }
 }
 
-const isGroupOfLines = (record: RecordType): boolean =>
-  record.fields.length > 0 && record.fields.every((field) => holdsRecords(field) || hasError(field.type));
-
-function checkGroupOfLines(record: RecordType, refuse: Refuse): void {
-  for (const field of record.fields) {
-    const part = unwrap(field.type).item;
-    if (unwrap(field.type).lists > 1)
-      refuse("nested-field", field, "lines cannot form a list of lists", "put the inner list in a profile");
-    if (part.kind !== "record" || isGroupOfLines(part) || incomplete.has(part)) continue;
-    if (part.fields.some((inner) => inner.attributes?.tag || isUnsure(inner))) continue;
-    refuse(
-      "missing-tag",
-      field,
-      `the lines of ${shown(part)} cannot be told from others`,
-      'give it a field such as `kind: "D" @tag`',
-    );
+/** In a file with several kinds of line, one kind may go without a tag, and takes the lines that no other claims. */
+function checkTags(context: Context, profile: RecordType, spanOf: (field: Field) => Span): void {
+  const ways = new Map<RecordType, Field | undefined>([[profile, undefined]]);
+  for (const [record, way] of ways) {
+    if (incomplete.has(record) || record.fields.some(isUnsure)) return;
+    for (const field of record.fields) {
+      const part = unwrap(field.type).item;
+      if (part.kind === "record" && !ways.has(part)) ways.set(part, way ?? field);
+    }
+  }
+  const kinds = [...ways].filter(([record]) => !record.fields.every(holdsRecords));
+  const untagged = kinds.filter(([record]) => !record.fields.some((field) => field.attributes?.tag));
+  for (const [record, way] of untagged.slice(untagged.length < kinds.length ? 1 : 0)) {
+    if (way === undefined) continue;
+    const message = `in a \`${profile.format?.kind}\` file, ${shown(record)} is a line of its own, which cannot be told from others`;
+    report(context, "missing-tag", spanOf(way), message, {
+      hint: 'give it a field such as `kind: "D" @tag`; or, to keep to one line, list its fields here or spread them with `...`',
+    });
   }
 }
 
 function checkRecord({ context, format, seen, queue }: Walk, record: RecordType, spanOf: (field: Field) => Span): void {
   const refuse: Refuse = (code, field, message, hint) => report(context, code, spanOf(field), message, { hint });
-  const isFlat = format?.kind === "csv" || format?.kind === "fixed";
-  const isLine = isFlat && !isGroupOfLines(record);
-  if (!isFlat || (isLine && record.format === format)) checkNames(record, format, refuse);
+  if (!isFlat(format) || (record.format === format && !record.fields.some(holdsRecords)))
+    checkNames(record, format, refuse);
   if (format === undefined) return;
-  if (isLine) return checkLine(record, format, refuse);
-  if (isFlat) checkGroupOfLines(record, refuse);
+  if (isFlat(format)) checkLine(record, format, refuse);
   else checkTree(record, format, refuse);
   for (const field of record.fields) {
     const part = unwrap(field.type).item;
@@ -126,8 +119,14 @@ export function checkShape(
   visited: Visited,
 ): void {
   const { format } = profile;
+  const reported = context.file.diagnostics.size;
   const seen = visited.get(format?.kind) ?? new Set();
   visited.set(format?.kind, seen);
   const walk: Walk = { context, format, seen, queue: [{ record: profile, spanOf }] };
   for (const next of walk.queue) checkRecord(walk, next.record, next.spanOf);
+  if (!isFlat(format) || !profile.fields.some(holdsRecords)) return;
+  checkTags(context, profile, spanOf);
+  // What is left to go wrong is the order of the lines, which the runtime knows best.
+  const problem = context.file.diagnostics.size === reported ? layoutProblem(profile) : undefined;
+  if (problem !== undefined) report(context, "nested-field", profile.place?.span ?? spanOf(profile.fields[0]), problem);
 }

@@ -40,7 +40,7 @@ function readingProblem({ type, attributes }: Field): string | undefined {
 
 const unreadableField = reachFinder(nestedRecords, (record: RecordType) => record.fields.find(readingProblem));
 
-/** Reports what would keep a type from being read. Markup, or a mask such as "MMM yyyy", is fine in one that is only written. */
+/** Reports what would keep a type from being read. Markup, or a mask such as "dd MMM", is fine in one that is only written. */
 export function checkReadable(context: Context, type: Type, span: Span): void {
   const record = recordReadBy(type);
   const field = record && unreadableField(record);
