@@ -113,6 +113,7 @@ export const ENV = { name: "env" } as Parameters<Scope["declare"]>[0];
 
 /** The code of a value where null and absent mean the same, so that `?.` will do. */
 export function looseCode(node: Expression, scope: Scope): string {
+  if (node.kind === "literal") return literalCode(node, scope);
   if (node.kind !== "field" || !node.optional) return typedCode(node, scope);
   return widened(node, member(looseCode(node.target, scope), node.name, true), scope);
 }
@@ -161,6 +162,10 @@ export function typedCode(node: Expression, scope: Scope): string {
 export function negatedCode(condition: Expression, scope: Scope): string {
   if (condition.kind === "not") return expressionCode(condition.value, scope);
   if (condition.kind === "isNull") return `(${looseCode(condition.value, scope)} != null)`;
+  if (condition.kind === "logical") {
+    const isAnd = condition.operator === "and";
+    return `(${negatedCode(condition.left, scope)} ${isAnd ? "||" : "&&"} ${negatedCode(condition.right, scope.assuming(condition.left, isAnd))})`;
+  }
   if (condition.kind !== "compare") return `(!${expressionCode(condition, scope)})`;
   const opposite = { "==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<" } as const;
   return compareCode({ ...condition, operator: opposite[condition.operator] }, scope);

@@ -148,7 +148,7 @@ function gatesCode({ steps }: Stage, scope: Scope, statements: string[]): Map<St
   const gates = new Map<Step, string>();
   for (const step of steps) {
     if (step.kind !== "limit" && step.kind !== "distinct") continue;
-    const name = scope.fresh(step.kind);
+    const name = scope.fresh(step.kind === "limit" ? "limit" : "seen");
     const gate =
       step.kind === "limit"
         ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit"))

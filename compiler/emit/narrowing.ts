@@ -36,8 +36,9 @@ export function factsOf(condition: Expression, truth: boolean): Fact[] {
     case "isNull":
       return about(condition.value, truth ? "null" : "set");
     case "logical": {
-      const both = [...factsOf(condition.left, truth), ...factsOf(condition.right, truth)];
-      return (condition.operator === "and") === truth ? both : both.filter((fact) => fact.is !== "set");
+      const [left, right] = [factsOf(condition.left, truth), factsOf(condition.right, truth)];
+      if ((condition.operator === "and") === truth) return [...left, ...right];
+      return eitherWay([left, [...factsOf(condition.left, !truth), ...right]]);
     }
     case "compare": {
       const { operator, left, right } = condition;
@@ -49,6 +50,13 @@ export function factsOf(condition: Expression, truth: boolean): Fact[] {
     default:
       return [];
   }
+}
+
+/** What may still be thought where several ways meet: only about values that every way has narrowed. */
+export function eitherWay(ways: readonly (readonly Fact[])[]): Fact[] {
+  const guesses = ways.map((way) => way.filter((fact) => fact.is !== "set"));
+  const isShared = (fact: Fact): boolean => guesses.every((way) => way.some(({ root, path }) => root === fact.root && path === fact.path));
+  return [...new Set(guesses.flat().filter(isShared))];
 }
 
 /** The facts that are about exactly this expression. */

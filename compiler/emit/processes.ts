@@ -101,10 +101,10 @@ function bodyCode(process: Process, outer: Scope): string {
 }
 
 /** The type and the value of a process's constant. `parameters` is the type of its parameters. */
-export function processCode(process: Process, parameters: string, scope: Scope): { type: string; value: string } {
+export function processCode(process: Process, parameters: string, scope: Scope): { type?: string; value: string } {
   const { module } = scope;
   const { trigger, result } = process;
-  const { uses, sets, defers } = reachOf(process);
+  const { uses, sets, defers, callsItself } = reachOf(process);
   const dependencies = [
     ...uses.map((used) => module.reference(used)),
     ...sets.map((state) => `${module.reference(state)}.forUpdate`),
@@ -126,7 +126,7 @@ export function processCode(process: Process, parameters: string, scope: Scope):
   );
   const types = `<${parameters}${result === undefined ? "" : `, ${typeCode(result, module)}`}>`;
   return {
-    type: module.runtimeType("Process") + types,
+    type: callsItself ? module.runtimeType("Process") + types : undefined,
     value: call(scope.runtime("defineProcess") + types, definition, bodyCode(process, scope)),
   };
 }

@@ -9,7 +9,7 @@ import { bindingCode, braced, bracedUnlessSimple, stableSubject } from "./blocks
 import { effectCode } from "./effects.js";
 import { expressionCode, negatedCode, typedCode } from "./expressions.js";
 import { loopCode } from "./loops.js";
-import { type Fact, factsOf } from "./narrowing.js";
+import { eitherWay, type Fact, factsOf } from "./narrowing.js";
 import { keyCode } from "./operators.js";
 import type { Scope } from "./scope.js";
 import { call, objectLiteral, quote, withComment } from "./text.js";
@@ -71,7 +71,7 @@ function factsAfter(step: Step): Fact[] {
   if (ways.length === 1) return ways[0];
   // Two ways that only differ in the condition say nothing together.
   const isPlain = blocksOf(step).every((block) => block.flatMap(factsAfter).length === 0);
-  return isPlain ? [] : ways.flat().filter((fact) => fact.is !== "set");
+  return isPlain ? [] : eitherWay(ways);
 }
 
 function matchAsIfs({ arms, otherwise, span }: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {

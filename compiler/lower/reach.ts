@@ -6,6 +6,7 @@ export interface Reach {
   readonly uses: (Connection | State)[];
   /** The states that it sets, in the one order in which all processes take their turns on them. */
   readonly sets: State[];
+  readonly callsItself: boolean;
   /** It can reach a `combine`. */
   readonly defers: boolean;
 }
@@ -16,10 +17,12 @@ export function reachOf(start: Process): Reach {
   const uses = new Set<Connection | State>();
   const sets = new Set<State>();
   let defers = false;
+  let callsItself = false;
   for (const { body } of processes) {
     for (const step of allSteps(body)) {
       const effect = effectOf(step);
       if (effect?.kind === "process") processes.add(effect.process);
+      if (effect?.kind === "process" && effect.process === start) callsItself = true;
       if (effect?.kind === "operation") uses.add(effect.connection);
       if (effect?.kind === "operation" && effect.operation.defers) defers = true;
       if (step.kind === "transaction") uses.add(step.connection);
@@ -31,6 +34,5 @@ export function reachOf(start: Process): Reach {
   return {
     uses: [...uses].filter((used) => !sets.has(used as State)),
     sets: [...sets].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)),
-    defers,
-  };
+    defers, callsItself };
 }
