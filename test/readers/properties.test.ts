@@ -211,3 +211,44 @@ describe("XML and fast-xml-parser", () => {
     );
   });
 });
+
+describe("with every feature in use, a damaged document gives one result however it is split", () => {
+  const up = (name, more?) => ({ type: "text?", name, ...more });
+  const Part = profile({ n: "decimal?", owner: up("../id"), top: up("../../../h"), part: [() => Part] });
+  const fields = {
+    id: "text?",
+    h: up("../h"),
+    deep: up("../a/b"),
+    notes: up("../n", { type: ["text"] }),
+    part: [Part],
+  };
+
+  test.each([
+    [
+      "CSV",
+      csvReader(profile({ a: "text", n: "decimal?", d: "date?" }), { trim: true }),
+      '\ufeffsep=;\r\nTitle\r\n\r\nA ;"n";d;\r\n"é""\n";1.234,5;2024-01-31\r\n\'=1; 7 ;\r;;\n',
+      [...Array.from("\";,\r\n '"), "sep=,\n"],
+    ],
+    [
+      "JSON",
+      jsonReader(profile(fields), { path: "s/r" }),
+      '{"s":[{"h":"é\\n","a":{"b":1},"n":["x"],"r":[{"id":"1","part":[{"n":1.5,"part":[{}]}]}]},{"r":{"id":2}}]}',
+      [...Array.from('{}[]",:\\'), "null", '"h":0,', '"r":[],'],
+    ],
+    [
+      "XML",
+      xmlReader(profile({ ...fields, k: up("../k", { attribute: true }), own: { type: "text?", text: true } }), {
+        path: "d/s/r",
+        namespace: "u",
+      }),
+      `<?xml version="1.0"?><!DOCTYPE d [<!--]--><!ENTITY e "&#38;lt;"><!ATTLIST s k NMTOKEN "&e;">]>
+       <d xmlns:p="u"><s><h>é&e;</h><a><b>1</b></a><n/><p:r>t<p:id xsi:nil="1"/><part xmlns="u"><n>1.5</n><part/></part></p:r>
+       </s><?p ?><s k=' a\r\n'><r xmlns="u"><id><![CDATA[]]]></id></r></s></d>`,
+      [...Array.from("<>/&;\"'=: ]"), "<!--", "&e;", "<h/>", "<n>2</n>", "<p:r/>", ' xmlns="v"'],
+    ],
+  ])("%s", (_, read, text, pieces) => {
+    expect(read(text).map((result) => "bad" in result || "broken" in result)).toEqual([false, false]);
+    holds(300, damaged(fc.constant(text), pieces), fc.nat(text.length), (bytes, cut) => read(bytes, [cut]));
+  });
+});
