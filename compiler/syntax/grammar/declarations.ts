@@ -51,7 +51,10 @@ const requirement = located<Require>(K.require, (p) => {
 const anyRule = choice<Let | Require | undefined>(
   "rule",
   () => [letBinding, requirement],
-  (p) => void p.expected("`require` or `let`"),
+  (p) => {
+    p.expected("`require` or `let`");
+    return undefined;
+  },
 );
 
 const ruleItems = bracketed("rule", T.OpenBrace, (p) => {
