@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { all, Decimal, jsonText } from "../../runtime/index.js";
 import { startMariadb } from "../support/servers/mariadb.js";
 import { makeCertificate } from "../support/sql/certificate.js";
+import { streamsEndlessly } from "../support/sql/contract-queries.js";
 import { ALL_DRIVERS, Driver, withDrivers } from "../support/sql/contract-writes.js";
 import { sqlContract } from "../support/sql/contract.js";
 import { database, failureOf, plain, profile, site, statement } from "../support/sql/harness.js";
@@ -32,6 +33,7 @@ afterAll(async () => {
 const subject = { types: MYSQL_TYPES, schema: "test", limited: true, connection: () => ({ url: server.url }) };
 
 sqlContract(subject);
+streamsEndlessly(subject, "select seq as n from seq_1_to_1000000000000");
 describe("on an app's pool", () =>
   sqlContract({ ...subject, connection: () => ({ url: "mysql://", client: appPool }) }));
 describe("faults", () => serverFaults(subject, () => server, "\x03commit"));

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { all, Decimal, defineProfile, Duration, jsonText } from "../../runtime/index.js";
 import { startPostgres } from "../support/servers/postgres.js";
 import { makeCertificate } from "../support/sql/certificate.js";
+import { streamsEndlessly } from "../support/sql/contract-queries.js";
 import { ALL_DRIVERS, Driver, withDrivers } from "../support/sql/contract-writes.js";
 import { sqlContract } from "../support/sql/contract.js";
 import { database, failureOf, profile, site, statement } from "../support/sql/harness.js";
@@ -32,6 +33,7 @@ afterAll(async () => {
 const subject = { types: POSTGRES_TYPES, schema: "public", limited: true, connection: () => ({ url: server.url }) };
 
 sqlContract(subject);
+streamsEndlessly(subject, "select generate_series(1, 1000000000000) as n");
 describe("on an app's pool", () =>
   sqlContract({ ...subject, connection: () => ({ url: "postgres://", client: appPool }) }));
 describe("faults", () => serverFaults(subject, () => server, "d99\t"));
@@ -135,4 +137,15 @@ test("an app's client in the middle of a transaction keeps the last word", async
   expect((await client.query("select id from drivers")).rows).toEqual([{ id: "a" }]);
   await client.query("rollback");
   expect(await shop.rows(Driver, ALL_DRIVERS)).toEqual([]);
+});
+
+test("a copy that is refused, or that has no data, leaves its connection usable", async () => {
+  const shop = await withDrivers({ ...subject, connection: () => ({ url: server.url, pool: 1 }) });
+  await failureOf(shop.execute("copy drivers from stdin"));
+  await failureOf(shop.rows(Driver, "copy drivers from stdin"));
+  await shop.load("insert", "drivers", Driver, [{ id: "a" }]);
+  await database(subject.connection()).execute("alter table drivers drop name");
+  const named = ["b", "c"].map((id) => ({ id, name: "x" }));
+  expect((await failureOf(shop.load("insert", "drivers", Driver, named))).kind).toBe("broken");
+  expect(await shop.rows(Driver, ALL_DRIVERS)).toHaveLength(1);
 });

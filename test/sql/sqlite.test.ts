@@ -6,6 +6,7 @@ import Libsql from "libsql";
 import { afterAll, expect, test } from "vitest";
 import { sql } from "../../runtime/entries/sql.js";
 import { Decimal, defineProfile, Instant, zone } from "../../runtime/index.js";
+import { streamsEndlessly } from "../support/sql/contract-queries.js";
 import { ALL_DRIVERS, Driver, DRIVERS, withDrivers } from "../support/sql/contract-writes.js";
 import { sqlContract } from "../support/sql/contract.js";
 import { database, failureOf, plain, profile, site, STANDARD_TYPES, statement } from "../support/sql/harness.js";
@@ -23,6 +24,7 @@ const subject = {
 const inMemory = () => database({ url: "sqlite::memory:" });
 
 sqlContract(subject);
+streamsEndlessly(subject, "with recursive r(n) as (select 1 union all select n + 1 from r) select n from r");
 
 test("reading makes no file, and writing makes its folder too", async () => {
   const fresh = join(folder, "deep", "new.db");

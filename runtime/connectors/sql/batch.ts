@@ -83,8 +83,9 @@ async function encode(
   const writer = new CellWriter(profile, target);
   const rows: (Cells | Failure)[] = [];
   for (const request of requests) {
-    rows.push(writer.cellsOf(request[1].value));
-    if (endsBatch(rows.at(-1))) break;
+    const row = writer.cellsOf(request[1].value);
+    rows.push(row);
+    if (endsBatch(row)) break;
   }
   return { target, rows };
 }
@@ -99,6 +100,7 @@ async function writeAlike(session: SqlSession, kind: WriteKind, requests: readon
   }
   const good = rows.filter((row): row is Cells => !(row instanceof Failure));
   const sent = await sendRows(session, target, good);
+  if (good.length === rows.length) return sent;
   const replies: Reply[] = [];
   let next = 0;
   for (const row of rows) {

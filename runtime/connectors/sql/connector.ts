@@ -10,7 +10,8 @@ import type { Result } from "./result.js";
 import { ResultRows } from "./result-rows.js";
 import { SqlSession } from "./session.js";
 
-const BATCH_SIZE = 8192;
+/** Waiting documents are copied by each collection of garbage, so a larger batch costs more than its round trips save. */
+const BATCH_SIZE = 1024;
 
 type KeyedRequest = Required<WriteRequest>;
 type InsertRequest = [table: WriteRequest[0], record: WriteRequest[1]];

@@ -101,6 +101,7 @@ function temporalText(value: Scalar | undefined, { kind }: Column): string | und
 }
 
 function temporal(value: Scalar, column: Column): string {
+  if (column.kind === "date" && value instanceof LocalDate) return value.toString();
   const text = temporalText(typeof value === "string" ? parseTemporal(value.trim()) : value, column);
   if (text === undefined) throw unfit(value, column, `it is not a plain ${column.kind}`);
   const { scale = 9 } = column;
@@ -127,6 +128,7 @@ function text(value: Scalar, column: Column): string {
 
 /** A value as exact text, or as bytes. */
 export function fit(value: Scalar, column: Column): string | Uint8Array {
+  if (column.kind === "text" && typeof value === "string") return text(value, column);
   if (column.kind === "bytes") return value instanceof Uint8Array ? value : Buffer.from(String(value));
   if (value instanceof Uint8Array) throw unfit(value, column, "it is not a binary column");
   switch (column.kind) {

@@ -145,3 +145,18 @@ export function queryContract(subject: Subject): void {
     expect(await shop.count()).toBe(ITEMS);
   });
 }
+
+/** `endless` is a query whose column `n` counts from 1 to more than any memory or disk could hold. */
+export function streamsEndlessly(subject: Subject, endless: string): void {
+  test("rows are fetched only as they are read", async () => {
+    const shop = database({ ...subject.connection(), pool: 1 });
+    const limit = new Limit(50_000, site);
+    let last = 0;
+    await shop.run(async (run) => {
+      const rows = Count.records(await shop.db.query(run, site, plain(endless)));
+      await run.each(site, rows, ({ n }) => void (last = limit.admits() ? n : last), { limits: [limit] });
+    });
+    expect(last).toBe(50_000);
+    expect(await shop.rows(Count, "select 1 as n")).toEqual([{ n: 1 }]);
+  });
+}

@@ -20,7 +20,7 @@ export function serverFaults(subject: Subject, server: () => DatabaseServer, las
   test("a batch that is cut in the middle writes nothing, and the next one goes through", async () => {
     const shop = await withDrivers(subject);
     const { proxy, remote } = await throughProxy();
-    proxy.cut({ direction: "request", afterBytes: 120_000 });
+    proxy.cut({ direction: "request", afterBytes: 20_000 });
     expect((await failureOf(remote.load("insert", "drivers", Driver, drivers))).kind).toBe("unavailable");
     expect(await shop.rows(Driver, ALL_DRIVERS)).toEqual([]);
     expect(await remote.load("insert", "drivers", Driver, drivers)).toEqual(drivers.map(() => 1));

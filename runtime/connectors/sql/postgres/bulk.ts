@@ -51,12 +51,19 @@ export function copyInto(
 
 /** Makes all the changes in one statement, with one array for each column. */
 export function changeByArrays(link: Link, change: Change): Promise<number[]> {
-  const { kind, table, rows } = change;
+  const { kind, table, columns, keys, rows } = change;
   const arrays = rows[0].map((_, at) => arrayOf(rows.map((row) => row[at])));
   const names = arrays.map((_, at) => `c${at}`).join(", ");
   const source = `unnest(${arrays.map((_, at) => `$${at + 1}::text[]`).join(", ")}) with ordinality as s(${names}, n)`;
   // The types have no lengths, because a cast to one would cut a text where an assignment refuses it.
-  const { assignments, condition } = joinParts(postgresDialect, change, (name, { type }) => `${name}::${type}`);
+  const { assignments, condition: joined } = joinParts(postgresDialect, change, (name, { type }) => `${name}::${type}`);
+  let condition = joined;
+  const [first] = keys;
+  if (first.key && !first.type.endsWith("[]")) {
+    // For a join alone, the planner would rather scan a table of middling size once for each batch than use its index.
+    const position = arrays.push(arrays[columns.length]);
+    condition += ` and t.${postgresDialect.quote(first.name)} = any ($${position}::${first.type}[])`;
+  }
   const text = {
     update: `update ${table.sql} as t set ${assignments.join(", ")} from ${source} where ${condition} returning s.n - 1`,
     delete: `delete from ${table.sql} as t using ${source} where ${condition} returning s.n - 1`,

@@ -29,6 +29,8 @@ interface Exchange {
 
 const ignore = (): void => undefined;
 
+const NO_COPY = "use insert to load rows";
+
 const BOOL = 16;
 const BYTEA = 17;
 const MONEY = 790;
@@ -85,11 +87,15 @@ export class PostgresLink implements Link {
   async copy(text: string, data: Buffer): Promise<number> {
     let count = 0;
     await this.exchange({
-      submit: (wire) => wire.query(text),
-      handleCopyInResponse(wire) {
+      // The data need not wait to be asked for: a server that refuses the statement drops it.
+      submit(wire) {
+        wire.stream.cork();
+        wire.query(text);
         wire.sendCopyFromChunk(data);
         wire.endCopyFrom();
+        wire.stream.uncork();
       },
+      handleCopyInResponse: ignore,
       handleCommandComplete: (message) => (count = Number(message.text.slice("COPY ".length))),
     });
     return count;
@@ -118,6 +124,10 @@ export class PostgresLink implements Link {
           const read = readerOf(this.driver, dataTypeID);
           return read === undefined ? [] : [[at, read] as const];
         });
+      },
+      handleCopyInResponse(wire) {
+        wire.sendCopyFail(NO_COPY);
+        wire.sync();
       },
       handleDataRow({ fields }) {
         for (const [at, read] of readers) if (fields[at] !== null) fields[at] = read(fields[at] as string);
@@ -163,7 +173,7 @@ export class PostgresLink implements Link {
         handleEmptyQuery: ignore,
         handleCopyData: ignore,
         handleCopyInResponse(wire: Wire): void {
-          wire.sendCopyFail("use insert to load rows");
+          wire.sendCopyFail(NO_COPY);
         },
         ...exchange,
         // The driver wraps this to end its own timer, where an app has set one.
