@@ -130,3 +130,8 @@ const raw = embed("./a.txt")`,
   expect(words.value.value).toBe("é");
   expect(raw.value).toMatchObject({ kind: "convert", type: { kind: "document" }, value: { value: "w6k=" } });
 });
+
+test("a message can fill a profile that has no format", () => {
+  const { m } = declarationsOf('profile A { a: text }\nmessage m(a: text) -> A """<A><a><1></a></A>"""');
+  expect(m.body).toMatchObject({ type: { name: "A" }, parts: ["<A><a>", { escape: "xmlText" }, "</a></A>"] });
+});

@@ -68,7 +68,7 @@ function cut(scope: Scope, syntax: Syntax): Pieces {
 function targetOf(scope: Scope, result: Type, span: Span): "xml" | "html" | "json" | RecordType | undefined {
   if (result.kind === "xml" || result.kind === "html" || result.kind === "json") return result.kind;
   if (result.kind === "text" || result.kind === "error" || incomplete.has(result)) return undefined;
-  if (result.kind === "record" && (result.format?.kind === "xml" || result.format?.kind === "json")) return result;
+  if (result.kind === "record" && ["xml", "json", undefined].includes(result.format?.kind)) return result;
   report(scope, "bad-type", span, `a message cannot give ${shown(result)}`, {
     hint:
       result.kind === "record"
