@@ -1,3 +1,4 @@
+import type { Escape } from "../../ir/expressions.js";
 import type { RecordType } from "../../ir/types.js";
 import { scanJson } from "./json.js";
 import { scanMarkup } from "./markup.js";
@@ -21,7 +22,7 @@ export function analyseTemplate(
   const template: Template = {
     text,
     holes: new Map(holes.map(({ index }, number) => [index, number])),
-    escapes: holes.map(() => (language === "json" ? "jsonValue" : `${language}Text`)),
+    escapes: holes.map((): Escape => (language === "json" ? "jsonValue" : `${language}Text`)),
     slots: holes.map(() => undefined),
     problems: [],
   };
