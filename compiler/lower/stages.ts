@@ -53,13 +53,13 @@ export function stagesOf(loop: Loop): Stage[] {
   return [...stages, { steps, carried: [], holds, batch }];
 }
 
-/** Whether a step yields or combines, which an attempt that is discarded takes back. */
+/** Whether a step yields, combines or receives, which an attempt that is discarded takes back. */
 function isOutput(step: Step): boolean {
   const effect = effectOf(step);
   return (
     step.kind === "yield" ||
     effect?.kind === "process" ||
-    (effect?.kind === "operation" && effect.operation.defers === true)
+    (effect?.kind === "operation" && (effect.operation.defers === true || effect.type.kind === "stream"))
   );
 }
 

@@ -100,7 +100,7 @@ export function sqliteDatabase(path: string, migrations: Migrations): Database {
 }
 
 /** Never opens a file that exists: closing it would drop the locks that this process holds on it. */
-function createPrivately(path: string): void {
+export function createPrivately(path: string): void {
   try {
     closeSync(openSync(path, "wx", 0o600));
   } catch (thrown) {

@@ -1,4 +1,5 @@
 import type { Connector } from "../description.js";
+import { broker } from "./broker.js";
 import { files } from "./files.js";
 import { http } from "./http.js";
 import { mail } from "./mail.js";
@@ -7,4 +8,4 @@ import { salesforce } from "./salesforce.js";
 import { sql } from "./sql.js";
 
 /** Every kind of connection that flowc brings. */
-export const connectors: readonly Connector[] = [files, sql, http, odata, salesforce, mail];
+export const connectors: readonly Connector[] = [files, sql, broker, http, odata, salesforce, mail];

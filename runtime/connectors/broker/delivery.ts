@@ -1,0 +1,18 @@
+import { Document } from "../../documents/document.js";
+import type { Queued } from "./back-end.js";
+
+/** A message as a process gets it. */
+export class Delivery extends Document {
+  /** Empty for a message that was sent straight to its queue. */
+  readonly topic: string;
+  readonly id: string;
+  /** 1 the first time. */
+  readonly attempt: number;
+
+  constructor({ facts, body, failures }: Queued) {
+    super(body, facts);
+    this.topic = facts.topic ?? "";
+    this.id = facts.id;
+    this.attempt = failures + 1;
+  }
+}

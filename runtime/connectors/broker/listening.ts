@@ -1,0 +1,128 @@
+/** `listen`: runs a process for each message of a queue. */
+import { setMaxListeners } from "node:events";
+import { Failure } from "../../failure.js";
+import type { Duration } from "../../values/instant.js";
+import type { Handled, ListenerHost } from "../listener.js";
+import { type Listening, persist } from "./attempts.js";
+import { type Queued, TAKE_BYTES } from "./back-end.js";
+import { Delivery } from "./delivery.js";
+import type { BrokerSession } from "./session.js";
+import { Slots } from "./slots.js";
+import { checkedQueue } from "./topics.js";
+
+/** The named arguments of `listen`. */
+export interface ListenOptions {
+  readonly topics?: readonly string[] | null;
+  readonly redeliveries?: number | null;
+  readonly backoff?: Duration | null;
+  readonly deadLetter?: string | null;
+  readonly ordered?: boolean | null;
+  readonly parallel?: number | null;
+}
+
+const REDELIVERIES = 6;
+const BACKOFF_MILLISECONDS = 1000;
+/** How many messages are taken at once, where runs share their write, and where they go one by one. */
+const BATCH = 1000;
+const READ_AHEAD = 64;
+/** An unordered listener takes no more while the messages that wait for another attempt weigh this much. */
+const MOST_WAITING = 8 * TAKE_BYTES;
+/** A message weighs its bytes, or enough that only so many can wait: few while a system is down. */
+const LEAST_WEIGHT = { unavailable: MOST_WAITING / 32, other: MOST_WAITING / 4096 };
+
+const deliveryOf = (message: Queued): Delivery => new Delivery(message);
+
+async function inOrder(listening: Listening): Promise<void> {
+  const { host, consumer } = listening;
+  const { signal, batches } = host;
+  let hand: Queued[] = [];
+  let acknowledging: Promise<void> | undefined;
+  while (!signal.aborted) {
+    if (hand.length === 0) hand = await consumer.take(batches ? BATCH : READ_AHEAD, signal);
+    if (hand.length === 0 || signal.aborted) continue;
+    const outcomes = await host.handleMany((batches ? hand : [hand[0]]).map(deliveryOf), true);
+    const last = outcomes.at(-1)!;
+    const done = hand.splice(0, outcomes.length);
+    const failed = last.failure === undefined ? undefined : done.pop();
+    await acknowledging;
+    acknowledging = done.length === 0 ? undefined : consumer.acknowledge(done);
+    // A batch's acknowledgement travels while the next batch runs, and its failure is met after that.
+    if (done.length > 1 && failed === undefined) acknowledging!.catch(() => undefined);
+    else await acknowledging;
+    if (failed !== undefined) await persist(listening, failed, last, () => host.handle(deliveryOf(failed)), signal);
+  }
+  await acknowledging;
+}
+
+async function inAnyOrder(listening: Listening, parallel: number): Promise<void> {
+  const { host, consumer } = listening;
+  const fault = new AbortController();
+  const signal = AbortSignal.any([host.signal, fault.signal]);
+  setMaxListeners(0, signal);
+  const runs = new Slots(parallel);
+  const waiting = new Slots(MOST_WAITING);
+  const tasks = new Set<Promise<unknown>>();
+
+  function start(work: Promise<unknown>): void {
+    const task = work.catch((thrown) => fault.abort(thrown)).finally(() => tasks.delete(task));
+    tasks.add(task);
+  }
+
+  function tryAgain(message: Queued, outcome: Handled): Promise<void> {
+    const least = LEAST_WEIGHT[outcome.failure!.kind === "unavailable" ? "unavailable" : "other"];
+    const attempt = () => runs.within(async () => (signal.aborted ? undefined : host.handle(deliveryOf(message))));
+    return waiting.during(Math.max(least, message.body.length), persist(listening, message, outcome, attempt, signal));
+  }
+
+  async function run(hand: Queued[]): Promise<void> {
+    while (hand.length > 0 && !signal.aborted) {
+      const outcomes = await host.handleMany(hand.map(deliveryOf), false);
+      const done: Queued[] = [];
+      hand.splice(0, outcomes.length).forEach((message, index) => {
+        if (outcomes[index].failure === undefined) done.push(message);
+        else start(tryAgain(message, outcomes[index]));
+      });
+      if (done.length > 0) await consumer.acknowledge(done);
+    }
+  }
+
+  async function take(): Promise<void> {
+    while (!signal.aborted) {
+      // Only what can be started is taken, so that other instances get the rest.
+      await runs.vacancy();
+      await waiting.vacancy();
+      const hand = signal.aborted ? [] : await consumer.take(host.batches ? BATCH : 1, signal);
+      if (hand.length > 0) start(runs.within(() => run(hand)));
+    }
+  }
+
+  start(take());
+  while (tasks.size > 0) await Promise.all(tasks);
+  fault.signal.throwIfAborted();
+}
+
+/** Runs the host's process for each message, until its signal fires. */
+export async function listen(
+  session: BrokerSession,
+  host: ListenerHost<Delivery>,
+  queue: string,
+  options: ListenOptions = {},
+): Promise<void> {
+  const ordered = options.ordered ?? true;
+  const parallel = options.parallel ?? 1;
+  const redeliveries = options.redeliveries ?? REDELIVERIES;
+  const backoff = options.backoff?.milliseconds ?? BACKOFF_MILLISECONDS;
+  const deadLetter = checkedQueue(options.deadLetter ?? `${queue}.dead`);
+  if (redeliveries < 0 || backoff < 0) throw new Failure("broken", "redeliveries and backoff cannot be below 0");
+  if (parallel < 1) throw new Failure("broken", `parallel is ${parallel}, which is below 1`);
+  if (parallel > 1 && ordered) throw new Failure("broken", "parallel needs ordered: false");
+  if (deadLetter === queue) throw new Failure("broken", "a queue cannot be its own deadLetter");
+
+  await session.declare(queue, { topics: options.topics ?? undefined, exclusive: ordered, deadLetter });
+  // An instance that waits for its turn is healthy too.
+  host.ready();
+  const consumer = await session.consume(queue, ordered, host.signal);
+  if (consumer === undefined) return;
+  const listening = { session, host, consumer, queue, redeliveries, backoff, deadLetter };
+  await (ordered ? inOrder(listening) : inAnyOrder(listening, parallel)).finally(() => consumer.close());
+}

@@ -1,0 +1,82 @@
+/** Solace PubSub+: messages over AMQP 1.0, queues and subscriptions through SEMP. */
+import { Failure } from "../../../failure.js";
+import type { OpenContext } from "../../connector.js";
+import type { BackEnd, Browser, Consumer, Outgoing } from "../back-end.js";
+import { addressOf, type BrokerOptions } from "../settings.js";
+import { encoded, type Endpoint, TOPIC_PREFIX } from "./amqp.js";
+import { startConsumer } from "./consumer.js";
+import { type Parcel, Publisher } from "./publisher.js";
+import { Semp } from "./semp.js";
+
+/** AMQP cannot look without taking here, so a browser takes messages and puts them back. */
+function browserOf(consumer: Consumer, after: number): Browser {
+  return {
+    async next(limit) {
+      for (;;) {
+        const page = await consumer.take(limit);
+        const wanted = page.filter(({ position }) => position > after);
+        if (page.length === 0 || wanted.length > 0) return wanted;
+      }
+    },
+    remove: (messages) => consumer.acknowledge(messages),
+    close: () => consumer.close(),
+  };
+}
+
+/** Opens a broker. The URL's path names its message VPN. */
+export function openSolace(text: string, options: BrokerOptions, context: OpenContext): BackEnd {
+  const { url, user, password } = addressOf(text, ["semp", "queuePrefix", "topicLink"]);
+  const isSecure = url.protocol === "solaces:";
+  const vpn = decodeURIComponent(url.pathname.slice(1)) || "default";
+  const endpoint: Endpoint = {
+    target: `Solace at ${url.host}/${vpn}`,
+    host: url.hostname.replace(/^\[|\]$/g, ""),
+    port: Number(url.port || (isSecure ? 5671 : 5672)),
+    isSecure,
+    user: options.user ?? user,
+    password: options.password ?? password,
+  };
+  const sempUrl = options.sempUrl ?? url.searchParams.get("semp");
+  const sempAddress = sempUrl ? addressOf(sempUrl) : undefined;
+  if (sempAddress?.password !== undefined) context.conceal(sempAddress.password);
+  const login = sempAddress?.user === undefined && { user: endpoint.user, password: endpoint.password };
+  const semp = sempAddress && new Semp({ ...sempAddress, ...login }, vpn);
+  const publisher = new Publisher(endpoint);
+  const known = new Set<string>();
+
+  const queueAddress = (queue: string): string => (url.searchParams.get("queuePrefix") ?? "queue://") + queue;
+  const consumerOf = (queue: string): Consumer =>
+    startConsumer(endpoint, queueAddress(queue), () => semp?.depthOf(queue));
+
+  function neededSemp(purpose: string): Semp {
+    if (semp !== undefined) return semp;
+    throw new Failure("broken", `${endpoint.target}: ${purpose} needs the option sempUrl, or ?semp= in the URL`);
+  }
+
+  function parcelOf(message: Outgoing): Parcel {
+    const link = message.queue === undefined ? url.searchParams.get("topicLink") : queueAddress(message.queue);
+    const to = message.queue === undefined ? TOPIC_PREFIX + message.facts.topic! : link!;
+    return { link: link ?? undefined, message: encoded(message, to) };
+  }
+
+  return {
+    target: endpoint.target,
+    check: async () => void (await Promise.all([publisher.check(), semp?.check()])),
+    close: () => publisher.close(),
+    async send(messages) {
+      for (const { queue } of messages) {
+        if (queue === undefined || known.has(queue)) continue;
+        await semp?.declare(queue, {});
+        known.add(queue);
+      }
+      const outcomes = await publisher.send(messages.map(parcelOf));
+      if (outcomes.some((outcome) => outcome instanceof Failure)) known.clear();
+      return outcomes;
+    },
+    declare: async (queue, declaration) =>
+      (declaration.topics === undefined ? semp : neededSemp("subscribing a queue"))?.declare(queue, declaration),
+    consume: async (queue) => consumerOf(queue),
+    browse: async (queue, after) => browserOf(consumerOf(queue), after),
+    queues: async () => neededSemp("looking into queues").queues(),
+  };
+}
