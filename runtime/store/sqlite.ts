@@ -10,8 +10,10 @@ const BUSY_MILLISECONDS = 10_000;
 /** What went wrong with one of flowc's own SQLite files. A busy or full disk may pass. */
 export function sqliteFailure(thrown: unknown, path: string): Failure {
   if (thrown instanceof Failure) return thrown;
-  const passes = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)|^ENOSPC/.test(String((thrown as { code?: unknown }).code));
-  return new Failure(passes ? "unavailable" : "broken", `${path}: ${messageOf(thrown)}`);
+  const code = String((thrown as { code?: unknown }).code);
+  const passes = /^SQLITE_(BUSY|LOCKED|FULL|IOERR)|^ENOSPC|^EDQUOT/.test(code);
+  const hint = code.startsWith("SQLITE_IOERR") ? "; the disk may be full, or a quota reached" : "";
+  return new Failure(passes ? "unavailable" : "broken", `${path}: ${messageOf(thrown)}${hint}`);
 }
 
 /** Runs some work in a transaction that has the write lock from its start. */

@@ -124,7 +124,9 @@ function printInFull({ id, topic, contentType, sentAt, dead, size, encoding, bod
     Message: id,
     Topic: topic,
     Sent: sentAt,
-    Content: [contentType, counted(size, "byte"), encoding === "base64" && "shown as Base64"].filter(Boolean).join(", "),
+    Content: [contentType, counted(size, "byte"), encoding === "base64" && "shown as Base64"]
+      .filter(Boolean)
+      .join(", "),
     "From queue": dead?.queue,
     Died: dead && `${dead.at}, after ${counted(dead.attempts, "attempt")}`,
     "Last run": dead?.run,
@@ -169,14 +171,24 @@ function report(done: "resent" | "deleted", count: number, { json }: Flags): voi
   else say(`${counted(count, "message")} ${done}.`);
 }
 
-export function resendCommand(queue: string, id: string | undefined, flags: Flags, programAt: ProgramAt): Promise<void> {
+export function resendCommand(
+  queue: string,
+  id: string | undefined,
+  flags: Flags,
+  programAt: ProgramAt,
+): Promise<void> {
   const selection = selectionOf(id, flags);
   return withQueue(queue, flags, programAt, async (session) =>
     report("resent", await resendMessages(session, queue, selection, flags.to), flags),
   );
 }
 
-export function deleteCommand(queue: string, id: string | undefined, flags: Flags, programAt: ProgramAt): Promise<void> {
+export function deleteCommand(
+  queue: string,
+  id: string | undefined,
+  flags: Flags,
+  programAt: ProgramAt,
+): Promise<void> {
   const selection = selectionOf(id, flags);
   return withQueue(queue, flags, programAt, async (session) =>
     report("deleted", await deleteMessages(session, queue, selection), flags),

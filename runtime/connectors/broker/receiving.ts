@@ -68,7 +68,11 @@ class Receipt implements Target<number> {
     this.taken = 0;
     const { signal } = this.execution;
     const patience = AbortSignal.timeout(PATIENCE_MILLISECONDS);
-    const consumer = await this.session.consume(this.queue, true, signal ? AbortSignal.any([signal, patience]) : patience);
+    const consumer = await this.session.consume(
+      this.queue,
+      true,
+      signal ? AbortSignal.any([signal, patience]) : patience,
+    );
     this.consumer = consumer;
     if (consumer === undefined && !patience.aborted) this.execution.throwIfCancelled();
     if (consumer === undefined)

@@ -98,7 +98,8 @@ async function openBackEnd(options: BrokerOptions, context: OpenContext): Promis
   const url = options.url ?? "embedded:";
   const scheme = /^([a-z][a-z\d+.-]*):/i.exec(url)?.[1].toLowerCase();
   if (scheme === "embedded") return openEmbedded(url.slice("embedded:".length), context.env);
-  if (scheme === "nats" || scheme === "tls") return (await import("./nats/back-end.js")).openNats(url, options, context);
+  if (scheme === "nats" || scheme === "tls")
+    return (await import("./nats/back-end.js")).openNats(url, options, context);
   if (scheme === "solace" || scheme === "solaces")
     return (await import("./solace/back-end.js")).openSolace(url, options, context);
   const problem = url === "" ? "an empty URL" : `a URL that starts with ${scheme ?? "no scheme"}`;

@@ -88,7 +88,11 @@ class EmbeddedConsumer implements Consumer {
 }
 
 /** Starts a consumer, unless it would have to share a queue with an exclusive one. */
-export async function startConsumer(file: BrokerFile, queue: number, exclusive: boolean): Promise<Consumer | undefined> {
+export async function startConsumer(
+  file: BrokerFile,
+  queue: number,
+  exclusive: boolean,
+): Promise<Consumer | undefined> {
   const isTaken = (): boolean => consumersOf(file, queue).some(([, isExclusive]) => exclusive || isExclusive);
   await sweep(file, queue);
   if (isTaken()) return undefined;

@@ -98,7 +98,7 @@ export async function openNats(url: string, options: BrokerOptions, context: Ope
 
   return {
     target,
-    check: async () => void (await sorted(manager.getAccountInfo())),
+    check: () => sorted(manager.getAccountInfo()).then(() => undefined),
     close: async () => (context.client === undefined ? connection.close() : undefined),
     send: (messages) => sorted(send(messages)),
     declare: (queue, { topics }) => sorted(make(queue).then(() => topics && subscriptions.set(queue, topics))),

@@ -69,7 +69,7 @@ class NatsConsumer implements Consumer {
 
   acknowledgeThrough(position: number): Promise<void> {
     const { stream } = placeOf(this.queue);
-    return this.sorted(async () => void (await this.server.manager.streams.purge(stream, { seq: position + 1 })));
+    return this.sorted(() => this.server.manager.streams.purge(stream, { seq: position + 1 }).then(() => undefined));
   }
 
   async close(): Promise<void> {
@@ -78,7 +78,8 @@ class NatsConsumer implements Consumer {
     if (connection.isClosed()) return;
     this.subscription.unsubscribe();
     for (const reply of this.shared.values()) connection.publish(reply, PUT_BACK);
-    const leaving = this.name === SHARED ? connection.flush() : manager.consumers.delete(placeOf(this.queue).stream, this.name);
+    const leaving =
+      this.name === SHARED ? connection.flush() : manager.consumers.delete(placeOf(this.queue).stream, this.name);
     // A server that cannot be reached lets go by itself.
     const impatient = new Promise((resolve) => setTimeout(resolve, BEAT_MILLISECONDS).unref());
     await Promise.race([leaving.catch(() => undefined), impatient]);

@@ -70,7 +70,10 @@ function factsOf(headers: Nats.MsgHdrs | undefined, position: number): Facts {
   } catch {
     // Other programs may publish to a queue's subject, and what they send must not block it.
   }
-  return { id: headers?.get("Nats-Msg-Id") || String(position), contentType: headers?.get("Content-Type") || undefined };
+  return {
+    id: headers?.get("Nats-Msg-Id") || String(position),
+    contentType: headers?.get("Content-Type") || undefined,
+  };
 }
 
 /** A stored message. */

@@ -46,7 +46,14 @@ export class Amqp {
       this.changed();
     };
     container.on("error", fail).on("protocol_error", fail);
-    for (const event of ["disconnected", "connection_error", "connection_close", "session_close", "sender_close", "receiver_close"]) {
+    for (const event of [
+      "disconnected",
+      "connection_error",
+      "connection_close",
+      "session_close",
+      "sender_close",
+      "receiver_close",
+    ]) {
       container.on(event, ({ error, sender, receiver, session }: Rhea.EventContext) =>
         fail(error ?? sender?.error ?? receiver?.error ?? session?.error),
       );
@@ -123,7 +130,13 @@ function bytesOf(body: unknown): Uint8Array {
 }
 
 /** A message from flowc or from any other program. One that has no id gets one from its bytes. */
-export function decoded({ body: content, to, message_id, content_type, application_properties }: Rhea.Message): Message {
+export function decoded({
+  body: content,
+  to,
+  message_id,
+  content_type,
+  application_properties,
+}: Rhea.Message): Message {
   const body = bytesOf(content);
   try {
     const facts = JSON.parse(String(application_properties?.[FACTS_PROPERTY] ?? "{}")) as Facts;

@@ -61,7 +61,7 @@ export function openSolace(text: string, options: BrokerOptions, context: OpenCo
 
   return {
     target: endpoint.target,
-    check: async () => void (await Promise.all([publisher.check(), semp?.check()])),
+    check: () => publisher.check().then(() => semp?.check()),
     close: () => publisher.close(),
     async send(messages) {
       for (const { queue } of messages) {

@@ -37,7 +37,8 @@ export class Publisher {
       fault = thrown;
     }
     return parcels.map((_, index): Sent => {
-      if (!deliveries[index]?.remote_settled) return Object.assign(asFailure(fault), { outcomeUnknown: deliveries.length > 0 });
+      if (!deliveries[index]?.remote_settled)
+        return Object.assign(asFailure(fault), { outcomeUnknown: deliveries.length > 0 });
       const state = deliveries[index].remote_state;
       const outcome = (state?.constructor as { composite_type?: string } | undefined)?.composite_type;
       if (outcome === "accepted") return "stored";

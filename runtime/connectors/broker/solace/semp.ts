@@ -64,14 +64,21 @@ export class Semp {
     const summaries: QueueSummary[] = [];
     for await (const { data, collections } of this.pages<{ queueName: string }>("monitor", "queues")) {
       for (const [index, { queueName: name }] of data.entries())
-        summaries.push({ name, depth: [collections].flat()[index]?.msgs?.count ?? 0, topics: await this.topicsOf(name) });
+        summaries.push({
+          name,
+          depth: [collections].flat()[index]?.msgs?.count ?? 0,
+          topics: await this.topicsOf(name),
+        });
     }
     return summaries;
   }
 
   private async topicsOf(queue: string): Promise<string[]> {
     const topics: string[] = [];
-    for await (const { data } of this.pages<{ subscriptionTopic: string }>("monitor", `${queuePath(queue)}/subscriptions`))
+    for await (const { data } of this.pages<{ subscriptionTopic: string }>(
+      "monitor",
+      `${queuePath(queue)}/subscriptions`,
+    ))
       topics.push(...data.map(({ subscriptionTopic }) => subscriptionTopic));
     return topics;
   }
