@@ -41,7 +41,7 @@ const range = (count: number) => Array.from({ length: count }, (_, index) => ind
 /** A program whose queues and topics start with a name of their own, which `QUEUE` stands for. */
 async function program(url: string, source = "") {
   const queue = `q${randomBytes(4).toString("hex")}`;
-  const module = await imported((SHARED + source).replaceAll("QUEUE", queue));
+  const module = await imported(`${SHARED}\n${source}`.replaceAll("QUEUE", queue));
   const lines: string[] = [];
   const log = (line: string) => void lines.push(line);
   const options = { env: { BROKER: url, FLOWC_STORE: "memory:" }, logger: { info: log, warn: log, error: log } };
@@ -72,7 +72,8 @@ async function program(url: string, source = "") {
     listen,
     seen: () => attempts.map(({ n }) => n),
     run: (name: string, parameters = {}) => module[name].run(parameters, options),
-    until: (what: string, ready: () => unknown) => waitUntil(what, ready, 40_000).catch(() => expect.fail(`${what}:\n${lines.slice(-9).join("\n")}`)),
+    until: (what: string, ready: () => unknown) =>
+      waitUntil(what, ready, 40_000).catch(() => expect.fail(`${what}:\n${lines.slice(-9).join("\n")}`)),
   };
 }
 
@@ -191,7 +192,10 @@ export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
   });
 
   test("an unavailable system is waited for, and costs no attempt", async () => {
-    const { run, listen, until, attempts, seen, queue, depth } = await program(url(), listener("redeliveries: 0, backoff: 1ms"));
+    const { run, listen, until, attempts, seen, queue, depth } = await program(
+      url(),
+      listener("redeliveries: 0, backoff: 1ms"),
+    );
     await run("Send", { numbers: [1, 2] });
     await listen(() => (attempts.length <= 3 ? Promise.reject(new Failure("unavailable", "down")) : undefined));
     await until("the second message", () => seen().includes(2));
@@ -272,17 +276,20 @@ export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
 
 /** Needs more time than a dead reader keeps its messages for, so it is not among the quick tests. */
 export function slowRunContract({ url, lacksExclusiveQueues }: Subject) {
-  test.for(lacksExclusiveQueues ? [false] : [true, false])("a slow run keeps its message (ordered: %s)", async (ordered) => {
-    const { run, listen, until, seen } = await program(url(), listener(`ordered: ${ordered}`));
-    const end = Date.now() + 8000;
-    const slowly = (n: number) => n === 1 && until("the slow run", () => Date.now() > end);
-    const hosts = await Promise.all([listen(slowly), listen(slowly)]);
-    await run("Send", { numbers: [1] });
-    await slowly(1);
-    await run("Send", { numbers: [2] });
-    await until("the next message", () => seen().includes(2));
-    await Promise.all(hosts.map((host) => host.stop()));
-    expect(seen()).toEqual([1, 2]);
-    expect(await run("Drain")).toEqual([]);
-  });
+  test.for(lacksExclusiveQueues ? [false] : [true, false])(
+    "a slow run keeps its message (ordered: %s)",
+    async (ordered) => {
+      const { run, listen, until, seen } = await program(url(), listener(`ordered: ${ordered}`));
+      const end = Date.now() + 8000;
+      const slowly = (n: number) => n === 1 && until("the slow run", () => Date.now() > end);
+      const hosts = await Promise.all([listen(slowly), listen(slowly)]);
+      await run("Send", { numbers: [1] });
+      await slowly(1);
+      await run("Send", { numbers: [2] });
+      await until("the next message", () => seen().includes(2));
+      await Promise.all(hosts.map((host) => host.stop()));
+      expect(seen()).toEqual([1, 2]);
+      expect(await run("Drain")).toEqual([]);
+    },
+  );
 }

@@ -21,7 +21,8 @@ const SOURCE = `
   }`;
 
 describe("from the command line", () => {
-  const send = (folder: string, input: string) => flowc(folder, ["run", "main.flow", "Send", "-p", "body=-"], { input });
+  const send = (folder: string, input: string) =>
+    flowc(folder, ["run", "main.flow", "Send", "-p", "body=-"], { input });
   const json = async (folder: string, ...args: string[]) =>
     JSON.parse((await flowc(folder, ["queue", ...args, "--json"])).stdout);
 

@@ -46,15 +46,21 @@ export async function startSolaceStandIn() {
 
   const app = new Hono().basePath("/SEMP/v2/:api/msgVpns/taxi/queues");
   app.use(basicAuth({ username: "admin", password: "semp-test-secret" }));
-  app.use("/:queue/*", async (context, next) => (queueOf(context) ? next() : refusal(context, "NOT_FOUND", "no such queue")));
+  app.use("/:queue/*", async (context, next) =>
+    queueOf(context) ? next() : refusal(context, "NOT_FOUND", "no such queue"),
+  );
   app.get("/", async (context) => {
     const page = paged(context, [...queues.values()]);
-    return context.json({ ...page, collections: await Promise.all(page.data.map(({ queueName }) => collectionsOf(queueName))) });
+    return context.json({
+      ...page,
+      collections: await Promise.all(page.data.map(({ queueName }) => collectionsOf(queueName))),
+    });
   });
   app.post("/", async (context) => {
     const { queueName, ...settings } = await context.req.json();
     const unknown = Object.keys(settings).find((name) => !(name in DEFAULTS));
-    if (unknown !== undefined || /['<>*?&;]|^.{201}/.test(queueName)) return refusal(context, "INVALID_PARAMETER", unknown ?? "queueName");
+    if (unknown !== undefined || /['<>*?&;]|^.{201}/.test(queueName))
+      return refusal(context, "INVALID_PARAMETER", unknown ?? "queueName");
     await rabbit.declareQueue(queueName);
     if (queues.has(queueName)) return refusal(context, "ALREADY_EXISTS", "the queue exists");
     queues.set(queueName, { ...DEFAULTS, ...settings, queueName, topics: [] });
@@ -63,13 +69,21 @@ export async function startSolaceStandIn() {
   app.get("/:queue", async (context) =>
     context.json({ data: queueOf(context), collections: await collectionsOf(queueOf(context).queueName) }),
   );
-  app.patch("/:queue", async (context) => context.json({ data: Object.assign(queueOf(context), await context.req.json()) }));
+  app.patch("/:queue", async (context) =>
+    context.json({ data: Object.assign(queueOf(context), await context.req.json()) }),
+  );
   app.get("/:queue/subscriptions", (context) =>
-    context.json(paged(context, queueOf(context).topics.map((subscriptionTopic) => ({ subscriptionTopic })))),
+    context.json(
+      paged(
+        context,
+        queueOf(context).topics.map((subscriptionTopic) => ({ subscriptionTopic })),
+      ),
+    ),
   );
   app.post("/:queue/subscriptions", async (context) => {
     const data = await context.req.json();
-    if (queueOf(context).topics.includes(data.subscriptionTopic)) return refusal(context, "ALREADY_EXISTS", "it exists");
+    if (queueOf(context).topics.includes(data.subscriptionTopic))
+      return refusal(context, "ALREADY_EXISTS", "it exists");
     queueOf(context).topics.push(data.subscriptionTopic);
     return context.json({ data });
   });
@@ -82,7 +96,10 @@ export async function startSolaceStandIn() {
 
   await rabbit.declareQueue(TOPICS);
   const login = { host: LOOPBACK, port: rabbit.port, username: rabbit.user, password: rabbit.password };
-  const router = rhea.create_container().on("disconnected", () => undefined).connect({ ...login, reconnect: false });
+  const router = rhea
+    .create_container()
+    .on("disconnected", () => undefined)
+    .connect({ ...login, reconnect: false });
   const senders = new Map<string, rhea.Sender>();
   router.open_receiver(PREFIX + TOPICS).on("message", ({ message }) => {
     const levels = message.to.replace("topic://", "").split("/");

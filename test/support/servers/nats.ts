@@ -10,10 +10,22 @@ export async function startNats() {
 
   async function restart() {
     await server.stop("SIGINT");
-    await server.start("nats-server", args, async () => (await isListening(port)) || Promise.reject(new Error("not yet")));
+    await server.start(
+      "nats-server",
+      args,
+      async () => (await isListening(port)) || Promise.reject(new Error("not yet")),
+    );
   }
 
   await restart();
   const url = `nats://${user}:${password}@${LOOPBACK}:${port}`;
-  return { port, user, password, url, restart, stop: () => server.stop("SIGINT"), close: () => server.close("SIGKILL") };
+  return {
+    port,
+    user,
+    password,
+    url,
+    restart,
+    stop: () => server.stop("SIGINT"),
+    close: () => server.close("SIGKILL"),
+  };
 }

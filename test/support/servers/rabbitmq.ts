@@ -54,7 +54,12 @@ export async function startRabbitMq() {
     default_user: user,
     default_pass: password,
   };
-  writeFileSync(at("rabbitmq.conf"), Object.entries(settings).map(([name, value]) => `${name} = ${value}\n`).join(""));
+  writeFileSync(
+    at("rabbitmq.conf"),
+    Object.entries(settings)
+      .map(([name, value]) => `${name} = ${value}\n`)
+      .join(""),
+  );
   writeFileSync(at("plugins"), "[rabbitmq_amqp1_0].");
   const env = Object.entries({
     HOME: server.folder,
