@@ -61,8 +61,10 @@ const describe = ({ text, location }: Message): string =>
 /** Compiles and links checked modules. By default the result exports `modules`. */
 export async function link(root: string, modules: readonly Module[], options: LinkOptions = {}): Promise<Linked> {
   const { standalone = false, main = "export { modules };", esbuild, ...emit } = options;
+  // A worker imports the whole program, and what a script does on being imported must not happen twice.
+  const threads = !emit.trace && modules.every(({ declarations }) => declarations.every(({ kind }) => kind !== "extern" && kind !== "connector"));
   const files = [];
-  for (const module of modules) files.push(await generate(module, { ...emit, out: OUT, pretty: false }));
+  for (const module of modules) files.push(await generate(module, { ...emit, threads, out: OUT, pretty: false }));
   const entry = [
     ...files.map(({ path }, index) => `import * as module${index} from ${JSON.stringify(`./${path}`)};`),
     `const modules = new Map([${files.map(({ source }, index) => `[${JSON.stringify(source)}, module${index}]`).join(", ")}]);`,

@@ -1,11 +1,13 @@
 /** The command line of a bundle: flowc's own, less what needs the compiler. */
 import { basename } from "node:path";
+import { isMainThread } from "node:worker_threads";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import type { Program } from "./program.js";
 import { addRunsCommands } from "./usage/runs.js";
 
 /** Runs the command that the arguments name, on the bundled program. */
 export async function standalone(program: Program): Promise<void> {
+  if (!isMainThread) return;
   const commandLine = createCommandLine(`node ${basename(process.argv[1])}`).description(
     `Runs ${program.entries.join(", ")}.`,
   );

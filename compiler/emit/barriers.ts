@@ -2,7 +2,7 @@
 import type { Expression, Variable } from "../ir/expressions.js";
 import type { Aggregate, Loop, Step } from "../ir/steps.js";
 import { present, type Type } from "../ir/types.js";
-import { bindingCode } from "./blocks.js";
+import { bindingCode, braced } from "./blocks.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { firstFree } from "./names.js";
 import { pathOf } from "./narrowing.js";
@@ -23,6 +23,8 @@ export interface Feed {
 
 /** The code of a step that ends a stage. */
 export interface BarrierCode {
+  /** The object that takes the documents, and the statement that makes it. */
+  readonly name: string;
   readonly declaration: string;
   /** The statements that hand over a document. */
   add(scope: Scope): string[];
@@ -52,10 +54,11 @@ export function sortCode(
 ): BarrierCode {
   const name = scope.fresh("sorter");
   const keys = keysOf(carried);
-  const typeOf = (variable: Variable): string =>
-    scope.module.writtenLists.has(variable)
-      ? scope.module.runtimeType("Document")
-      : typeCode(variable.type, scope.module);
+  const typeOf = (variable: Variable): string => {
+    const { module } = scope;
+    if (module.writtenLists.has(variable)) return module.runtimeType("Document");
+    return typeCode(variable.type, module);
+  };
   const [only] = carried.length === 1 ? carried : [];
   const directions = `[${step.keys.map((key) => quote(key.descending ? "desc" : "asc")).join(", ")}]`;
   const type = only
@@ -64,7 +67,8 @@ export function sortCode(
       ? "object"
       : `{ ${[...keys].map(([variable, key]) => `${propertyKey(key)}: ${typeOf(variable)}`).join("; ")} }`;
   return {
-    declaration: `const ${name} = new ${scope.runtime("Sorter")}<${type}>(${directions});`,
+    name,
+    declaration: `const ${name} = new ${scope.runtime("Sorter")}<${type}>(${directions}${loop.handler ? ", { keepsRaw: true }" : ""});`,
     add(inner) {
       const value = only
         ? inner.nameOf(only)
@@ -157,6 +161,31 @@ function aggregateCode(
   }
 }
 
+/** The function that adds the totals of later documents to those of earlier ones, for groups that were on disk or on another thread. */
+function mergeCode(step: Extract<Step, { kind: "group" }>, keys: ReadonlyMap<Variable, string>, outer: Scope): string {
+  const scope = outer.closure();
+  const [kept, later] = [scope.fresh("group"), scope.fresh("later")];
+  const statements = step.aggregates.flatMap((aggregate) => {
+    const [total, more] = [kept, later].map((name) => member(name, keys.get(aggregate.variable)!));
+    const inner = scope.about(aggregate.variable.name);
+    switch (aggregate.function) {
+      case "count":
+        return `${total} += ${more};`;
+      case "sum":
+        return `${total} = ${sumCode(present(aggregate.variable.type), total, more, step, inner)};`;
+      case "avg":
+        return `${total} = { sum: ${sumCode(averaged(aggregate), `${total}.sum`, `${more}.sum`, step, inner)}, count: ${total}.count + ${more}.count };`;
+      case "list": {
+        const item = inner.nested().fresh("item");
+        return `for (const ${item} of ${more}) ${total}.push(${item});`;
+      }
+      default:
+        return aggregateCode(aggregate, total, more, step, inner).update ?? [];
+    }
+  });
+  return statements.length === 0 ? "" : `(${kept}, ${later}) => ${braced(statements)}`;
+}
+
 export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope): BarrierCode {
   const name = scope.fresh("groups");
   const variables = [...step.keys, ...step.aggregates].map((part) => part.variable);
@@ -228,7 +257,8 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
   }
 
   return {
-    declaration: `const ${name} = new ${scope.runtime("Groups")}<{ ${members.join("; ")} }>();`,
+    name,
+    declaration: `const ${name} = new ${scope.runtime("Groups")}<{ ${members.join("; ")} }>(${mergeCode(step, keys, scope)});`,
     add,
     feed: { source: `${name}.all()`, variables, receive, documentOf: () => "undefined" },
   };

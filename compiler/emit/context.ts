@@ -13,6 +13,8 @@ export interface EmitOptions {
   readonly runtime: string;
   /** Report each step's value to the run's observer. */
   readonly trace?: boolean;
+  /** Let worker threads help with large files. They import the module that the code ends up in, so that must do nothing else. */
+  readonly threads?: boolean;
 }
 
 /** A name that the module imports. */
@@ -38,6 +40,10 @@ export class ModuleContext {
   readonly sites = new Map<SourceFile, Map<string, string>>();
   /** Gathered lists that are written as they are gathered, and so are documents in the output. */
   readonly writtenLists = new Set<Variable>();
+  /** Gathered lists that are `Gathered` in the output, and may wait on disk. */
+  readonly spilledLists = new Set<Variable>();
+  /** The code of the loops that workers can run, by name. */
+  readonly sharedLoops = new Map<string, string>();
   /** The constant that holds the source positions, once there is one. */
   sitesName: string | undefined;
   private readonly declared = new Map<string, string>();

@@ -79,9 +79,9 @@ export function encodedSourceCode({ source }: Loop, scope: Scope): string {
 }
 
 /** What a loop goes through: a list or a `Source`. */
-export function sourceCode(loop: Loop, scope: Scope): string {
+export function sourceCode(loop: Loop, scope: Scope, shared: (document: string) => string): string {
   const { source, variable } = loop;
-  if (decodes(loop))
-    return `${profileName(recordIn(variable.type)!, scope)}.records(${encodedSourceCode(loop, scope)})`;
+  if (decodes(loop)) return `${profileName(recordIn(variable.type)!, scope)}.records(${shared(encodedSourceCode(loop, scope))})`;
+  if (source.kind === "variable" && scope.module.spilledLists.has(source.variable)) return `${scope.nameOf(source.variable)}.items()`;
   return isEffect(source) ? replyCode(source, scope, openOutput(loop)) : typedCode(source, scope);
 }

@@ -2,7 +2,7 @@
 import type { Variable } from "../ir/expressions.js";
 import type { Step } from "../ir/steps.js";
 import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
-import { documentsToLoad, isOnlyWritten } from "../lower/documents.js";
+import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "../lower/documents.js";
 import { type Stage, stagesOf } from "../lower/stages.js";
 import { type Feed, groupCode, sortCode } from "./barriers.js";
 import { braced } from "./blocks.js";
@@ -13,6 +13,7 @@ import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
 import { arrowHead, closureCode, endsDocument, type Setting, stepsCode } from "./steps.js";
 import { call, objectLiteral } from "./text.js";
+import { sharedDocumentCode } from "./threads.js";
 import { typeCode } from "./types.js";
 
 type For = Extract<Step, { kind: "for" }>;
@@ -33,6 +34,10 @@ export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
       `const ${name} = ${scope.await(call(`${scope.run}.gatherDocument`, profileName(recordIn(item)!, scope.about(gathers.name)), body))};`,
     ];
   }
+  if (!setting.inLoop && isOnlyLoopedOver(gathers, setting.body)) {
+    scope.module.spilledLists.add(gathers);
+    return [`const ${name} = ${scope.await(call(`${scope.run}.gatherSpilling<${typeCode(item, scope.module)}>`, body))};`];
+  }
   const code = call(
     `${scope.run}.${inner.func.awaits ? "gather" : "gatherNow"}<${typeCode(item, scope.module)}>`,
     body,
@@ -41,9 +46,9 @@ export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
 }
 
 /** The feed of a loop's first stage. */
-function firstFeed(loop: For, scope: Scope): Feed {
+function firstFeed(loop: For, source: string): Feed {
   return {
-    source: sourceCode(loop, scope),
+    source,
     variables: [loop.variable],
     receive: (inner, used) => ({
       parameter: used.has(loop.variable) ? inner.declare(loop.variable) : inner.fresh(`_${loop.variable.name}`),
@@ -53,11 +58,12 @@ function firstFeed(loop: For, scope: Scope): Feed {
   };
 }
 
-function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
+/** The statements of a loop, but for what gathers its yields. A worker runs the first stage alone, and returns its groups. */
+export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
   const scope = outer.about(loop.variable.name);
   const stages = stagesOf(loop);
   const statements: string[] = [];
-  const inside: Setting = { ...setting, skip: "return;", inLoop: true, document: loop.variable };
+  const inside: Setting = { ...setting, skip: "return;", inLoop: true, isWorker: false, document: loop.variable };
   let handler =
     loop.handler &&
     closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope, {
@@ -75,13 +81,14 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
     handler = { ...handler, code: name };
   }
 
-  let feed = firstFeed(loop, scope);
-  stages.forEach((stage, index) => {
+  let later: Feed | undefined;
+  stages.slice(0, setting.isWorker ? 1 : undefined).forEach((stage, index) => {
     const gates = gatesCode(stage, scope, statements);
     const { barrier } = stage;
     const next =
       barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
     if (next !== undefined) statements.push(next.declaration);
+    const feed = later ?? firstFeed(loop, sourceCode(loop, scope, (document) => sharedDocumentCode(loop, document, next?.name, scope, setting)));
 
     const inner = scope.closure();
     const used = new Set<Variable>([
@@ -119,7 +126,7 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
       },
       handler !== undefined && stages.length === 1,
     );
-    const isList = index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list";
+    const isList = index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list" && !feed.source.endsWith(".items()");
     const waits = !isList || !setting.inLoop || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
     const isUsed = feed.variables.some((variable) => used.has(variable)) || scope.module.options.trace === true;
     const code = call(
@@ -130,7 +137,8 @@ function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
       options === "{}" ? undefined : options,
     );
     statements.push(`${waits ? scope.await(code) : code};`);
-    if (next !== undefined) feed = next.feed;
+    later = next?.feed;
+    if (setting.isWorker && next !== undefined) statements.push(`return ${next.name};`);
   });
   return statements;
 }
@@ -152,7 +160,7 @@ function gatesCode({ steps }: Stage, scope: Scope, statements: string[]): Map<St
     const gate =
       step.kind === "limit"
         ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit"))
-        : call(scope.runtime("Distinct"));
+        : call(scope.runtime("Distinct"), scope.run);
     statements.push(`const ${name} = new ${gate};`);
     gates.set(step, name);
   }

@@ -74,6 +74,7 @@ export function emitModule(module: Module, options: EmitOptions): string {
       .flatMap((declaration) => declarationStatements(declaration, context));
   const profiles = ranked((rank) => rank === 0);
   const others = ranked((rank) => rank > 0);
+  for (const [name, code] of context.sharedLoops) others.push(constant({ name, isExported: false }, code));
   // Writing one of these may ask for another, which the iteration then reaches.
   for (const { name, type } of context.anonymous.values())
     profiles.push(profileConstant({ name, isExported: false }, type, context));

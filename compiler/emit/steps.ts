@@ -23,6 +23,8 @@ export interface Setting {
   /** The statement that ends the document in hand. */
   readonly skip: string;
   readonly inLoop: boolean;
+  /** These are the steps that a worker thread runs. */
+  readonly isWorker?: boolean;
   /** The variable of the document in hand, for tracing. */
   readonly document?: Variable;
   /** The objects that the enclosing loop made for its `limit` and `distinct` steps. */

@@ -2,7 +2,7 @@
 import type { Expression, Variable } from "../ir/expressions.js";
 import type { Step } from "../ir/steps.js";
 import type { Type } from "../ir/types.js";
-import { allExpressions, descendants, expressionsOf, variablesIn } from "../ir/walk.js";
+import { allExpressions, allSteps, descendants, expressionsOf, variablesIn } from "../ir/walk.js";
 
 /** Whether a value of this type can have a document in it. */
 export function holdsDocument(type: Type, seen = new Set<Type>()): boolean {
@@ -57,4 +57,12 @@ export function isOnlyWritten(variable: Variable, body: readonly Step[]): boolea
     (node) => node.kind === "convert" && node.type.kind === "document" && isVariable(node.value, variable),
   );
   return uses.length > 0 && uses.length === writes.length;
+}
+
+/** Whether a gathered list is only looped over and counted, so that it can wait on disk. */
+export function isOnlyLoopedOver(variable: Variable, body: readonly Step[]): boolean {
+  const nodes = allExpressions(body);
+  const loops = allSteps(body).filter((step) => step.kind === "for" && isVariable(step.source, variable));
+  const counts = nodes.filter((node) => node.kind === "builtin" && node.builtin.name === "count" && node.builtin.parameters.length === 0 && isVariable(node.receiver, variable));
+  return !holdsDocument(variable.type) && nodes.filter((node) => isVariable(node, variable)).length === loops.length + counts.length;
 }

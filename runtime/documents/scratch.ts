@@ -46,7 +46,7 @@ export function storeExtent(bytes: Uint8Array): Extent {
 }
 
 /** Reads bytes back. */
-export function readExtent({ file, position, length }: Extent): Uint8Array {
+export function readExtent({ file, position, length }: Extent): Buffer {
   const bytes = Buffer.allocUnsafe(length);
   for (let done = 0; done < length;) {
     const count = readSync(file.descriptor, bytes, done, length - done, position + done);

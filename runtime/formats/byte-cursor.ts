@@ -104,6 +104,15 @@ export abstract class ByteCursor implements Cursor {
     return new RecordOrigin(file, this.lineAt(this.recordStart), this.table.latin1(), this.recordStart, this.recordEnd);
   }
 
+  lastLine(): number {
+    return this.lineAt(this.table.length);
+  }
+
+  /** Whether every byte so far has been passed, and later ones mean the same whatever came before. */
+  protected get isUsedUp(): boolean {
+    return this.position === this.table.length && this.pinned === 0 && this.transcoder.isAtRest;
+  }
+
   /** Notes where the current record lies, and holds it to the limits. */
   protected found(start: number, end: number): true {
     this.recordStart = start;

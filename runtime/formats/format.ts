@@ -11,6 +11,12 @@ export interface Origin {
   raw(): string | undefined;
 }
 
+/** A record probably starts this far into a place where these Latin-1 characters stand. */
+export interface Marker {
+  readonly text: string;
+  readonly offset: number;
+}
+
 /** Finds the records of one document. Chunks may be split anywhere, and the cursor keeps no chunk's memory past the next `feed`. */
 export interface Cursor {
   /** Adds bytes. Called only after `next` has given false. */
@@ -22,6 +28,14 @@ export interface Cursor {
   /** The current record, valid until `next`. Throws a `data` failure if its shape is wrong, as a ragged row's is. */
   row(): Row;
   origin(file: string | undefined): Origin;
+  /** How the start of a record like the current one may be found. Only a cursor whose document threads can share has this and the rest. */
+  marker?(): Marker | undefined;
+  /** If every byte so far is used up and a record may come next, a text that is equal for two cursors that would go on alike. */
+  seam?(): string | undefined;
+  /** The line on which the bytes so far end. */
+  lastLine?(): number;
+  /** Counts lines that another cursor has read in this one's place. */
+  skipLines?(count: number): void;
 }
 
 /** The bytes around a document's records, in its encoding. */

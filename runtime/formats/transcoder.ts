@@ -76,6 +76,11 @@ export class Transcoder {
     this.decoder = undefined;
   }
 
+  /** Whether it holds nothing back, and the text is UTF-8. */
+  get isAtRest(): boolean {
+    return this.held.length === 0 && this.decoder === undefined && this.fault === undefined;
+  }
+
   /** Adds a chunk, or with none, what was held back. */
   write(table: Table, chunk: Uint8Array | undefined): void {
     const ended = chunk === undefined;

@@ -6,7 +6,7 @@ import { Abort, caught, type CaughtError, contained, Finish } from "./endings.js
 import type { Tally } from "./execution.js";
 import { Hold } from "./hold.js";
 import type { Run } from "./run.js";
-import type { Limit } from "./stages.js";
+import type { Limit } from "./limit.js";
 
 /** The steps that each document goes through. It gives a promise only if it has to wait. */
 export type LoopBody<T, Out> = (value: T, run: Run<Out>) => Promise<void> | void;

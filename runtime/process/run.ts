@@ -5,6 +5,7 @@ import { asFailure, badData, Failure, type Site } from "../failure.js";
 import type { Origin } from "../formats/format.js";
 import { plainFormat } from "../formats/formats.js";
 import type { Profile } from "../formats/profile.js";
+import { Gathered } from "../spill/gathered.js";
 import type { LocalDate } from "../values/calendar.js";
 import { inZone } from "../values/functions/dates.js";
 import type { Instant } from "../values/instant.js";
@@ -95,6 +96,11 @@ export class Run<Out = never> implements Surroundings {
     return Hold.sinkFor(target, this.hold);
   }
 
+  /** The sink that takes what is yielded here. */
+  outputSink(): Sink<Out> {
+    return this.sinkFor(this.output);
+  }
+
   /** Lets the result drain and the rest of the program run. */
   async settle(): Promise<void> {
     await this.outlet.flush();
@@ -103,7 +109,7 @@ export class Run<Out = never> implements Surroundings {
 
   yield(site: Site, value: Out): void {
     try {
-      this.sinkFor(this.output).push(value);
+      this.outputSink().push(value);
     } catch (thrown) {
       throw asFailure(thrown, site);
     }
@@ -147,6 +153,13 @@ export class Run<Out = never> implements Surroundings {
     const sink = new ListSink<Item>();
     await loop(this.yieldingTo(sink));
     return sink.items;
+  }
+
+  /** Runs a `let xs = for ...` whose list is only looped over and counted. */
+  async gatherSpilling<Item>(loop: (run: Run<Item>) => Promise<void> | void): Promise<Gathered<Item>> {
+    const sink = new Gathered<Item>();
+    await loop(this.yieldingTo(sink));
+    return sink;
   }
 
   /** Runs a `let xs = for ...` that never waits. */

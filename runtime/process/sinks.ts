@@ -43,6 +43,13 @@ export class ListSink<T> implements Sink<T> {
   }
 }
 
+/** Records as bytes, with their number and the lines that they take. */
+export interface Written {
+  readonly bytes: Uint8Array[];
+  readonly records: number;
+  readonly lines: number;
+}
+
 const WRITER_BYTES = 64 * 1024;
 
 /** Writes records as one document, which waits on disk once it is large. */
@@ -56,9 +63,9 @@ export class DocumentSink<T> implements Sink<T> {
 
   constructor(
     readonly profile: Profile<T>,
-    private readonly format: Format,
+    readonly format: Format,
     private readonly frame: Frame = format.frame(profile, true, false),
-    private readonly decoded = false,
+    readonly decoded = false,
   ) {
     this.writer = format.writer(profile, true, decoded);
   }
@@ -93,6 +100,22 @@ export class DocumentSink<T> implements Sink<T> {
     this.spool.clear();
     this.count = 0;
     this.otherLines = -this.writer.lines;
+  }
+
+  /** Removes and gives its records, for a sink on another thread. */
+  takeWritten(): Written {
+    this.spoolWritten();
+    const written = { bytes: [...this.spool.chunks()], records: this.count, lines: this.writer.lines + this.otherLines };
+    this.clear();
+    return written;
+  }
+
+  /** Adds the records that a sink on another thread has written. */
+  addWritten({ bytes, records, lines }: Written): void {
+    this.spoolWritten();
+    for (const chunk of bytes) this.spool.append(chunk);
+    this.count += records;
+    this.otherLines += lines;
   }
 
   /** Removes and gives the bytes written so far, for a reader that takes the document as it grows. */

@@ -1,6 +1,6 @@
 import { badData, type Failure, malformed } from "../../failure.js";
 import { ByteCursor, countLineFeeds } from "../byte-cursor.js";
-import type { Cursor } from "../format.js";
+import type { Cursor, Marker } from "../format.js";
 import { cachedByLayout } from "../layout-cache.js";
 import type { CsvOptions, Layout } from "../layout.js";
 import { Table } from "../table.js";
@@ -53,6 +53,18 @@ class CsvCursor extends ByteCursor {
       return this.found(start, rowEnd);
     }
     return false;
+  }
+
+  marker(): Marker {
+    return { text: "\n", offset: 1 };
+  }
+
+  seam(): string | undefined {
+    return this.isUsedUp && this.columns !== undefined ? "" : undefined;
+  }
+
+  skipLines(count: number): void {
+    this.line += count;
   }
 
   lineAt(position: number): number {

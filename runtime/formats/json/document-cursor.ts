@@ -57,6 +57,12 @@ export class JsonDocumentCursor extends TreeCursor {
     }
   }
 
+  seam(): string | undefined {
+    const { open, document } = this;
+    if (!this.isUsedUp || this.expected !== "value" || open.at(-1)?.close !== CLOSE_ARRAY) return undefined;
+    return open.map(({ member, close }) => `${member && document.path.indexOf(member)} ${close}`).join();
+  }
+
   private between(at: number, top: Open): void {
     const byte = this.table.bytes[at];
     if (byte === top.close) {

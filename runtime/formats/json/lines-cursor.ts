@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { badData, Failure } from "../../failure.js";
 import { ByteCursor } from "../byte-cursor.js";
+import type { Marker } from "../format.js";
 import type { Layout } from "../layout.js";
 import { START } from "../slots.js";
 import { Table } from "../table.js";
@@ -26,6 +27,18 @@ export class JsonLinesCursor extends ByteCursor {
     this.scanner = new JsonRecordScanner(this, true);
     this.line = 1;
     this.whole = 0;
+  }
+
+  marker(): Marker {
+    return { text: "\n", offset: 1 };
+  }
+
+  seam(): string | undefined {
+    return this.isUsedUp ? "" : undefined;
+  }
+
+  skipLines(count: number): void {
+    this.line += count;
   }
 
   lineAt(position: number): number {

@@ -1,4 +1,5 @@
 import { ByteCursor, countLineFeeds } from "../byte-cursor.js";
+import type { Marker } from "../format.js";
 import { END, FLAGS, MOVED, SCALAR, SLOT, START } from "../slots.js";
 import type { Table } from "../table.js";
 import type { Encoding } from "../transcoder.js";
@@ -42,6 +43,16 @@ export abstract class TreeCursor extends ByteCursor {
       if (thrown !== NEEDS_MORE) throw thrown;
       return false;
     }
+  }
+
+  /** The record's first tag, or its first key. A document with `../` fields has none, as its records depend on what came before. */
+  marker(): Marker | undefined {
+    const start = /^(<[^\s/>]+[^]|\{\s*"[^"]*")/.exec(this.table.latin1().slice(this.recordStart, this.recordEnd));
+    return start === null || this.document.shape.size > 1 ? undefined : { text: start[0], offset: 0 };
+  }
+
+  skipLines(count: number): void {
+    this.line += count;
   }
 
   lineAt(position: number): number {

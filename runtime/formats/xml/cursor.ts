@@ -75,6 +75,12 @@ class XmlCursor extends TreeCursor {
     }
   }
 
+  seam(): string | undefined {
+    const { scanner, open } = this;
+    if (!this.isUsedUp || this.stage !== "root" || this.inSection || scanner.doctype !== undefined) return undefined;
+    return JSON.stringify([open.map(({ name, namespaces }) => [name, namespaces]), scanner.namespaces.declared()]);
+  }
+
   private moveTo(position: number): void {
     const { scanner } = this;
     if (scanner.expanded > 0) {

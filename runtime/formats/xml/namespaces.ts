@@ -35,6 +35,11 @@ export class Namespaces {
     }
   }
 
+  /** Everything that `leave` and `uriOf` depend on. */
+  declared(): unknown[] {
+    return [this.shadowed, this.shadowed.map(([prefix]) => this.uriOf(prefix))];
+  }
+
   /** `undefined` for a prefix that is not declared. */
   uriOf(prefix: string): string | undefined {
     return this.uris?.get(prefix) ?? (prefix === "" ? "" : prefix === "xml" ? XML_NAMESPACE : undefined);

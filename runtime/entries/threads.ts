@@ -1,0 +1,1 @@
+export { shareLoop } from "../threads/shared-loop.js";

@@ -1,0 +1,92 @@
+import { pagedSource, type Source } from "../documents/source.js";
+import { compare, type Key } from "../values/compare.js";
+import { ExternalSort } from "./external-sort.js";
+import { Budget } from "./value-file.js";
+
+/** A key and its totals. */
+export type GroupEntry<Totals> = [key: Key, totals: Totals];
+
+/** The totals of one document, or of a whole group, and when it was first seen. */
+type Late<Totals> = [key: string, seen: number, totals: Totals];
+
+/**
+ * Runs `group by`: keeps the running totals of each key, in order of first appearance. Past the memory budget, the keys so far stay
+ * in memory, and each document of a newer key gets totals of its own, which go to disk and are merged at the end.
+ */
+export class Groups<Totals> {
+  private readonly groups = new Map<Key, Totals>();
+  private readonly budget = new Budget();
+  private late: ExternalSort<Late<Totals>> | undefined;
+  /** The last late totals, which their document may still be changing. */
+  private open: Late<Totals> | undefined;
+  private seen = 0;
+  private readonly combine: { merge(kept: Totals, later: Totals): void };
+
+  /** `merge` adds the totals of later documents to those of earlier ones. */
+  constructor(merge: (kept: Totals, later: Totals) => void = () => undefined) {
+    this.combine = { merge };
+  }
+
+  /** A key's totals. Only what this gives may be remembered for later documents; what `add` gives is for the one in hand. */
+  find(key: Key): Totals | undefined {
+    return this.groups.get(key);
+  }
+
+  add(key: Key, totals: Totals): Totals {
+    if (this.late === undefined) {
+      this.groups.set(key, totals);
+      if (this.budget.isFullWith([String(key), totals])) this.late = new ExternalSort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
+    } else {
+      if (this.open !== undefined) this.late.add(this.open);
+      this.open = [`${typeof key} ${String(key)}`, this.seen++, totals];
+    }
+    return totals;
+  }
+
+  /** Takes in what another thread has found in the documents that come next. */
+  absorb([key, totals]: GroupEntry<Totals>): void {
+    const kept = this.find(key);
+    if (kept === undefined) this.add(key, totals);
+    else this.combine.merge(kept, totals);
+  }
+
+  /** The groups, for `absorb`. */
+  entries(): GroupEntry<Totals>[] {
+    if (this.late !== undefined) throw new RangeError("these groups do not fit in memory");
+    return [...this.groups];
+  }
+
+  all(): Source<Totals> {
+    return pagedSource(this.pages());
+  }
+
+  private *pages(): Generator<Totals[]> {
+    yield [...this.groups.values()];
+    this.groups.clear();
+    if (this.late === undefined || this.open === undefined) return;
+    this.late.add(this.open);
+    const whole = new ExternalSort<Late<Totals>>((a, b) => a[1] - b[1]);
+    let group: Late<Totals> | undefined;
+    for (const page of this.late.sorted()) {
+      for (const entry of page) {
+        if (group?.[0] === entry[0]) this.combine.merge(group[2], entry[2]);
+        else {
+          if (group !== undefined) whole.add(group);
+          group = entry;
+        }
+      }
+    }
+    whole.add(group!);
+    for (const page of whole.sorted()) yield page.map(([, , totals]) => totals);
+  }
+}
+
+/** The lesser of two values, ignoring null and absent. */
+export function lesser<T>(kept: T, value: T): T {
+  return value != null && (kept == null || compare(value, kept) < 0) ? value : kept;
+}
+
+/** The greater of two values, ignoring null and absent. */
+export function greater<T>(kept: T, value: T): T {
+  return value != null && (kept == null || compare(value, kept) > 0) ? value : kept;
+}

@@ -1,0 +1,140 @@
+import { closeSync, fstatSync, openSync, type Stats } from "node:fs";
+import { debuglog } from "node:util";
+import { Worker } from "node:worker_threads";
+import type { Source } from "../documents/source.js";
+import { asFailure, malformed } from "../failure.js";
+import type { Cursor, Marker, Origin } from "../formats/format.js";
+import type { Row } from "../formats/row.js";
+import { type Assignment, BlockFile, type BlockResult, FREE, MAIN } from "./blocks.js";
+
+const debug = debuglog("flowc");
+
+const BLOCK_BYTES = 1024 * 1024;
+/** A worker's young objects die within a chunk, and a small space for them keeps its memory down. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 8 };
+
+type Work = NonNullable<BlockResult["work"]>;
+
+/** How a file is shared out. */
+export interface Split extends Pick<Assignment, "loop" | "captured" | "contentType"> {
+  readonly program: URL;
+  readonly path: string;
+  readonly name: string | undefined;
+  readonly workers: number;
+  /** Takes a worker's result in the place of a block's records. */
+  absorb(work: Work): void;
+  ended(): void;
+}
+
+/**
+ * The main thread's rows of a file that workers help with. A worker's result is taken only if this cursor stands exactly where and
+ * how the worker's began, so a wrong guess at where a record starts costs time and nothing else.
+ */
+export class SplitRows implements Source<Row> {
+  private readonly descriptor: number;
+  private readonly opened: Stats;
+  private readonly file: BlockFile;
+  private readonly claims: Int32Array;
+  private readonly workers: Worker[];
+  private readonly results = new Map<number, BlockResult>();
+  private wake: (() => void) | undefined;
+  private isWorkerLost = false;
+  private marker: Marker | undefined;
+  private block = -1;
+  private position = 0;
+  private end = 0;
+  private taken = 0;
+
+  constructor(
+    private readonly cursor: Cursor,
+    private readonly split: Split,
+  ) {
+    this.descriptor = openSync(split.path, "r");
+    this.opened = fstatSync(this.descriptor);
+    const shared = { descriptor: this.descriptor, size: this.opened.size, blockBytes: BLOCK_BYTES };
+    this.file = new BlockFile(shared);
+    this.claims = new Int32Array(new SharedArrayBuffer(4 * (this.file.count + 2)));
+    const { loop, captured, contentType } = split;
+    const assignment: Assignment = { ...shared, loop, captured, contentType, claims: this.claims, reach: 2 + 3 * split.workers };
+    this.workers = Array.from({ length: split.workers }, () =>
+      new Worker(split.program, { workerData: { flowcAssignment: assignment }, resourceLimits: RESOURCE_LIMITS, execArgv: [] })
+        .on("message", (result: BlockResult) => {
+          this.results.set(result.block, result);
+          this.wake?.();
+        })
+        .on("error", (error) => {
+          debug("a worker failed: %s", error);
+          this.isWorkerLost = true;
+          this.wake?.();
+        }),
+    );
+  }
+
+  next(): boolean {
+    try {
+      const found = this.cursor.next();
+      if (found && this.block === 0) this.marker ??= this.cursor.marker!();
+      return found;
+    } catch (thrown) {
+      throw Object.assign(asFailure(thrown), { file: this.split.name });
+    }
+  }
+
+  value(): Row {
+    return this.cursor.row();
+  }
+
+  origin(): Origin {
+    return this.cursor.origin(this.split.name);
+  }
+
+  async fill(): Promise<boolean> {
+    const { file, cursor } = this;
+    // The first block's end is known only once its first record has given the marker.
+    if (this.block === 0 && this.position === BLOCK_BYTES) this.end = file.start(1, this.marker);
+    if (this.position === this.end) {
+      if (this.block === file.count) return false;
+      if (++this.block === file.count) return this.finish();
+      this.end = this.block === 0 ? Math.min(BLOCK_BYTES, this.opened.size) : file.start(this.block + 1, this.marker);
+      Atomics.store(this.claims, 0, this.block);
+      const isFree = Atomics.compareExchange(this.claims, this.block + 1, FREE, MAIN) === FREE;
+      Atomics.notify(this.claims, 0);
+      if ((!isFree && (await this.takeResult())) || this.position === this.end) return true;
+    }
+    const chunk = file.read(this.position, this.end);
+    if (chunk.length === 0) throw this.changed();
+    this.position += chunk.length;
+    cursor.feed(chunk);
+    return true;
+  }
+
+  async close(): Promise<void> {
+    debug("workers did %d of the %d blocks of %s", this.taken, this.file.count, this.split.name);
+    await Promise.all(this.workers.map((worker) => worker.terminate()));
+    closeSync(this.descriptor);
+    this.split.ended();
+  }
+
+  private async takeResult(): Promise<boolean> {
+    while (!this.results.has(this.block) && !this.isWorkerLost) await new Promise<void>((resolve) => (this.wake = resolve));
+    const work = this.results.get(this.block)?.work;
+    this.results.delete(this.block);
+    if (work === undefined || this.marker === undefined || work.seam !== this.cursor.seam!()) return false;
+    this.split.absorb(work);
+    this.cursor.skipLines!(work.lines);
+    this.position = this.end;
+    this.taken++;
+    return true;
+  }
+
+  private finish(): true {
+    const now = fstatSync(this.descriptor);
+    if (now.size !== this.opened.size || now.mtimeMs !== this.opened.mtimeMs) throw this.changed();
+    this.cursor.end();
+    return true;
+  }
+
+  private changed(): Error {
+    return malformed(`${this.split.name} was changed by something else while it was in use`);
+  }
+}
