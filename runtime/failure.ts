@@ -20,6 +20,8 @@ export interface FailureDetails {
   field?: string;
   /** The record as it was read. */
   raw?: string;
+  /** The header that the record was read under. */
+  header?: string;
   /** The other system's status code. */
   status?: number;
   /** The fault lies in a document's own bytes and not in a connection, so an enclosing loop can go on to its next document. */
@@ -35,6 +37,7 @@ export class Failure extends Error implements FailureDetails {
   declare line?: number;
   declare field?: string;
   declare raw?: string;
+  declare header?: string;
   declare status?: number;
   declare malformed?: boolean;
   declare outcomeUnknown?: boolean;

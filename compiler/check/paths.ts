@@ -3,18 +3,17 @@ import { posix } from "node:path";
 import type { Span } from "../syntax/source.js";
 import { type Context, report } from "./context.js";
 
-/** A path as seen from a file, made relative to the project's root; undefined if it leaves the project. */
+/** A path as seen from a file, made relative to the project's root; undefined if it would mean something else on another machine. */
 export function resolvePath(from: string, written: string): string | undefined {
   if (/^(\/|[a-z]:)|[\\\0]/i.test(written)) return undefined;
-  const path = posix.join(posix.dirname(from), written);
-  return path === ".." || path.startsWith("../") ? undefined : path;
+  return posix.join(posix.dirname(from), written);
 }
 
-/** The same, with a report if it leaves the project. */
+/** The same, with a report if it is not a relative path. */
 export function projectPath(context: Context, written: string, span: Span): string | undefined {
   const path = resolvePath(context.file.source.path, written);
   if (path === undefined) {
-    report(context, "outside-project", span, `${JSON.stringify(written)} is not a path inside the project`, {
+    report(context, "bad-path", span, `${JSON.stringify(written)} is not a relative path`, {
       hint: "write a path relative to this file, with `/` between its parts",
     });
   }

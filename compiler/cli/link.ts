@@ -62,7 +62,9 @@ const describe = ({ text, location }: Message): string =>
 export async function link(root: string, modules: readonly Module[], options: LinkOptions = {}): Promise<Linked> {
   const { standalone = false, main = "export { modules };", esbuild, ...emit } = options;
   // A worker imports the whole program, and what a script does on being imported must not happen twice.
-  const threads = !emit.trace && modules.every(({ declarations }) => declarations.every(({ kind }) => kind !== "extern" && kind !== "connector"));
+  const threads =
+    !emit.trace &&
+    modules.every(({ declarations }) => declarations.every(({ kind }) => kind !== "extern" && kind !== "connector"));
   const files = [];
   for (const module of modules) files.push(await generate(module, { ...emit, threads, out: OUT, pretty: false }));
   const entry = [

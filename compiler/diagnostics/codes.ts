@@ -25,7 +25,7 @@ export const codes = {
 
   "bad-encoding": error("A source file is not UTF-8."),
   "missing-file": error("An import, `embed` or `extern` names a file that does not exist or is of the wrong kind."),
-  "outside-project": error("A path is absolute, or leads out of the project."),
+  "bad-path": error("A path is absolute, or has a backslash."),
   "import-cycle": error("Files import each other."),
   "unknown-import": error("An imported name is not declared in that file."),
   "bad-embed": error("An embedded file cannot be read as its type."),

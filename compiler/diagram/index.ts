@@ -18,7 +18,9 @@ export const isDrawable = (declaration: Declaration): declaration is Drawable =>
 /** The diagram of a process, or of a map, message or function. */
 export function diagramOf(declaration: Drawable, format: DiagramFormat): string {
   if (declaration.kind !== "process") return (format === "svg" ? mappingSvg : mappingMermaid)(mappingOf(declaration));
-  return format === "svg" ? processSvg(declaration.name, outlineOf(declaration)) : processMermaid(outlineOf(declaration));
+  return format === "svg"
+    ? processSvg(declaration.name, outlineOf(declaration))
+    : processMermaid(outlineOf(declaration));
 }
 
 /** The diagram of all the processes of some modules. */

@@ -19,7 +19,12 @@ interface Flow {
 
 const unique = <T>(values: T[]): T[] => [...new Set(values)];
 const copyOf = (...copies: string[]): Flow => ({ copies, uses: [], built: [], isComputed: false });
-const computedFrom = (...flows: Flow[]): Flow => ({ copies: [], uses: unique(flows.flatMap(sourcesOf)), built: [], isComputed: true });
+const computedFrom = (...flows: Flow[]): Flow => ({
+  copies: [],
+  uses: unique(flows.flatMap(sourcesOf)),
+  built: [],
+  isComputed: true,
+});
 
 const either = (...flows: Flow[]): Flow => ({
   copies: unique(flows.flatMap((flow) => flow.copies)),
@@ -33,7 +38,10 @@ function sourcesOf({ copies, uses, built }: Flow): string[] {
 }
 
 function fieldOf({ copies, uses, built, isComputed }: Flow, name: string): Flow {
-  return either({ copies: copies.map((path) => `${path}.${name}`), uses, built: [], isComputed }, ...built.flatMap((fields) => fields.get(name) ?? []));
+  return either(
+    { copies: copies.map((path) => `${path}.${name}`), uses, built: [], isComputed },
+    ...built.flatMap((fields) => fields.get(name) ?? []),
+  );
 }
 
 type Scope = Map<Variable, Flow>;
@@ -41,7 +49,11 @@ type Scope = Map<Variable, Flow>;
 /** The built-ins whose result is what their function gives, and not some of their receiver's items. */
 const MAPPING = new Set(["map", "flatMap"]);
 
-function builtinFlow({ builtin, receiver, arguments: args, type }: Extract<Expression, { kind: "builtin" }>, scope: Scope, calling: readonly Callable[]): Flow {
+function builtinFlow(
+  { builtin, receiver, arguments: args, type }: Extract<Expression, { kind: "builtin" }>,
+  scope: Scope,
+  calling: readonly Callable[],
+): Flow {
   const target = flowOf(receiver, scope, calling);
   const given = args.flatMap((argument) => {
     if (argument?.kind !== "lambda") return argument === undefined ? [] : [flowOf(argument, scope, calling)];
@@ -50,21 +62,38 @@ function builtinFlow({ builtin, receiver, arguments: args, type }: Extract<Expre
   });
   if (MAPPING.has(builtin.name)) return given[0];
   const record = recordWithin(receiver.type);
-  if (builtin.name === "groupBy") return { ...copyOf(), built: [new Map(Object.entries({ key: given[0], items: target }))] };
+  if (builtin.name === "groupBy")
+    return { ...copyOf(), built: [new Map(Object.entries({ key: given[0], items: target }))] };
   if (builtin.name === "concat") return either(target, ...given);
-  if (record !== undefined && record === recordWithin(type)) return given.length === 0 ? target : either(target, computedFrom(...given));
-  return record !== undefined && args.some((argument) => argument?.kind === "lambda") ? computedFrom(...given) : computedFrom(target, ...given);
+  if (record !== undefined && record === recordWithin(type))
+    return given.length === 0 ? target : either(target, computedFrom(...given));
+  return record !== undefined && args.some((argument) => argument?.kind === "lambda")
+    ? computedFrom(...given)
+    : computedFrom(target, ...given);
 }
 
-function templateFlow({ parts, type }: Extract<Expression, { kind: "template" }>, of: (node: Expression) => Flow): Flow {
-  const holes = parts.flatMap((part) => (typeof part === "string" ? [] : [of(part.value.kind === "convert" ? part.value.value : part.value)]));
+function templateFlow(
+  { parts, type }: Extract<Expression, { kind: "template" }>,
+  of: (node: Expression) => Flow,
+): Flow {
+  const holes = parts.flatMap((part) =>
+    typeof part === "string" ? [] : [of(part.value.kind === "convert" ? part.value.value : part.value)],
+  );
   if (type.kind !== "record") return computedFrom(...holes);
   const pieces = [""];
-  for (const part of parts) if (typeof part === "string") pieces[pieces.length - 1] += part; else pieces.push("");
+  for (const part of parts)
+    if (typeof part === "string") pieces[pieces.length - 1] += part;
+    else pieces.push("");
   const { slots } = analyseTemplate(pieces, type);
   // A hole that does not fill one of the profile's own fields may be part of any that no hole fills.
   const loose = computedFrom(...holes.filter((_, index) => !type.fields.includes(slots[index]!)));
-  const fields = type.fields.map((field) => [field.name, slots.includes(field) ? either(...holes.filter((_, index) => slots[index] === field)) : loose] as const);
+  const fields = type.fields.map(
+    (field) =>
+      [
+        field.name,
+        slots.includes(field) ? either(...holes.filter((_, index) => slots[index] === field)) : loose,
+      ] as const,
+  );
   return { ...copyOf(), built: [new Map(fields)] };
 }
 
@@ -111,7 +140,10 @@ function flowOf(node: Expression, scope: Scope, calling: readonly Callable[]): F
       const { callee } = node;
       const args = node.arguments.map(of);
       if (!("body" in callee) || calling.includes(callee)) return computedFrom(...args);
-      return flowOf(callee.body, new Map(callee.parameters.map(({ variable }, index) => [variable, args[index]])), [...calling, callee]);
+      return flowOf(callee.body, new Map(callee.parameters.map(({ variable }, index) => [variable, args[index]])), [
+        ...calling,
+        callee,
+      ]);
     }
     case "builtin":
       return builtinFlow(node, scope, calling);
@@ -166,7 +198,11 @@ function outputOf(where: string, type: Type, flow: Flow): Output {
     const found = field === "" ? flow : field.split(".").reduce(fieldOf, flow);
     return { field, sources: sourcesOf(found), isComputed: found.isComputed };
   };
-  return { where, type: showType(recordWithin(type) ?? type), fields: leaves.length === 0 ? [feeding("")] : leaves.map(({ path }) => feeding(path)) };
+  return {
+    where,
+    type: showType(recordWithin(type) ?? type),
+    fields: leaves.length === 0 ? [feeding("")] : leaves.map(({ path }) => feeding(path)),
+  };
 }
 
 /** What feeds each field of a map's, a message's or a function's result. */
@@ -179,19 +215,23 @@ export function processOutputs({ name, body }: Process): Output[] {
   const scope: Scope = new Map();
   const outputs: Output[] = [];
   const of = (node: Expression): Flow => flowOf(node, scope, []);
-  const isRead = (source: Expression | Effect): boolean => isEffect(source) || source.kind === "decode" || !["list", "stream"].includes(source.type.kind);
+  const isRead = (source: Expression | Effect): boolean =>
+    isEffect(source) || source.kind === "decode" || !["list", "stream"].includes(source.type.kind);
 
   function visit(steps: readonly Step[], gathered: Flow[] | undefined): void {
     for (const step of steps) {
       const effect = effectOf(step);
       for (const argument of effect?.kind === "operation" ? effect.arguments : []) {
         const value = argument?.kind === "convert" ? argument.value : argument;
-        if (effect?.kind === "operation" && value && recordWithin(value.type)?.name) outputs.push(outputOf(`${name}, ${effect.connection.name}.${effect.operation.name}`, value.type, of(value)));
+        if (effect?.kind === "operation" && value && recordWithin(value.type)?.name)
+          outputs.push(outputOf(`${name}, ${effect.connection.name}.${effect.operation.name}`, value.type, of(value)));
       }
       if (step.kind === "let" && step.value.kind !== "decode") scope.set(step.variable, of(step.value));
-      if (step.kind === "for" && !isEffect(step.source) && !isRead(step.source)) scope.set(step.variable, of(step.source));
+      if (step.kind === "for" && !isEffect(step.source) && !isRead(step.source))
+        scope.set(step.variable, of(step.source));
       if (step.kind === "yield" && gathered !== undefined) gathered.push(of(step.value));
-      if (step.kind === "yield" && gathered === undefined) outputs.push(outputOf(`${name}, yield`, step.value.type, of(step.value)));
+      if (step.kind === "yield" && gathered === undefined)
+        outputs.push(outputOf(`${name}, yield`, step.value.type, of(step.value)));
       if (step.kind === "group") {
         for (const { variable, value } of step.keys) scope.set(variable, of(value));
         for (const { variable, value, function: kind } of step.aggregates) {

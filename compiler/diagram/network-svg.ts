@@ -18,7 +18,8 @@ function curve(points: readonly Point[]): string {
 export function networkSvg(title: string, { cards, links }: Network): string {
   const graph = new graphlib.Graph().setGraph({ rankdir: "TB", nodesep: 28, ranksep: 40, edgesep: 24 });
   cards.forEach((card, index) => graph.setNode(String(index), { ...cardSize(card) }));
-  for (const { from, to, label } of links) graph.setEdge(String(from), String(to), { width: labelWidth(label), height: 14, labelpos: "r", labeloffset: 12 });
+  for (const { from, to, label } of links)
+    graph.setEdge(String(from), String(to), { width: labelWidth(label), height: 14, labelpos: "r", labeloffset: 12 });
   if (cards.length > 0) layout(graph);
 
   const lines = links.flatMap(({ from, to, label }) => {

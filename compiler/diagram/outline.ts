@@ -21,7 +21,9 @@ export type Part =
 
 /** Whether a document can come out at the end of these parts. */
 export function goesOn(parts: readonly Part[]): boolean {
-  return parts.every((part) => (part.kind === "step" ? !part.ends : part.kind === "frame" || part.arms.some((arm) => goesOn(arm.parts))));
+  return parts.every((part) =>
+    part.kind === "step" ? !part.ends : part.kind === "frame" || part.arms.some((arm) => goesOn(arm.parts)),
+  );
 }
 
 const SKIP: Part = { kind: "step", card: { shape: "stop", title: "Skip" }, ends: true };
@@ -61,12 +63,17 @@ class Outliner {
 
   private effect(effect: Effect, where: { span: Span; doc?: string }): Card {
     const written = /^[^(]*\((.*)\)$/.exec(this.source(effect.span))?.[1].trim();
-    if (effect.kind === "operation") return this.card("connector", `${effect.connection.name}.${effect.operation.name}`, written, where);
-    return effect.kind === "process" ? this.card("process", `Call ${effect.process.name}`, written, where) : this.card("data", "Find changes", written, where);
+    if (effect.kind === "operation")
+      return this.card("connector", `${effect.connection.name}.${effect.operation.name}`, written, where);
+    return effect.kind === "process"
+      ? this.card("process", `Call ${effect.process.name}`, written, where)
+      : this.card("data", "Find changes", written, where);
   }
 
   private step(step: Step): Part[] {
-    const simple = (shape: Shape, title: string, detail?: string, ends?: boolean): Part[] => [{ kind: "step", card: this.card(shape, title, detail, step), ends }];
+    const simple = (shape: Shape, title: string, detail?: string, ends?: boolean): Part[] => [
+      { kind: "step", card: this.card(shape, title, detail, step), ends },
+    ];
     const choice = (shape: Shape, title: string, subject: Expression, arms: Arm[]): Part[] => [
       { kind: "choice", card: this.card(shape, title, this.source(subject.span), step), arms },
     ];
@@ -74,56 +81,108 @@ class Outliner {
     switch (step.kind) {
       case "let": {
         const card = this.transform(step.value, step);
-        if (step.value.kind === "decode") return simple("data", `Read ${step.variable.name}`, `as ${showType(step.variable.type)}`);
-        return card === undefined ? simple("property", `Set ${step.variable.name}`, list([step.value])) : [{ kind: "step", card }];
+        if (step.value.kind === "decode")
+          return simple("data", `Read ${step.variable.name}`, `as ${showType(step.variable.type)}`);
+        return card === undefined
+          ? simple("property", `Set ${step.variable.name}`, list([step.value]))
+          : [{ kind: "step", card }];
       }
       case "effect":
         return [{ kind: "step", card: this.effect(step.effect, step) }];
       case "for": {
         const { source, variable, gathers, parallel, handler } = step;
-        const notes = [`${showType(variable.type)}${isEffect(source) ? "" : ` in ${list([source])}`}`, parallel && `${list([parallel])} at a time`, gathers && `combined as ${gathers.name}`];
+        const notes = [
+          `${showType(variable.type)}${isEffect(source) ? "" : ` in ${list([source])}`}`,
+          parallel && `${list([parallel])} at a time`,
+          gathers && `combined as ${gathers.name}`,
+        ];
         const card = this.card("loop", `For each ${variable.name}`, notes.filter(Boolean).join(", "), step);
-        const frame: Part = { kind: "frame", card, parts: this.block(step.body), handler: handler && { label: "failed", parts: this.block(handler.body) } };
+        const frame: Part = {
+          kind: "frame",
+          card,
+          parts: this.block(step.body),
+          handler: handler && { label: "failed", parts: this.block(handler.body) },
+        };
         return isEffect(source) ? [{ kind: "step", card: this.effect(source, { span: source.span }) }, frame] : [frame];
       }
       case "where":
-        return choice("decision", "Keep where", step.condition, [{ label: "true", parts: [] }, { label: "false", parts: [SKIP] }]);
+        return choice("decision", "Keep where", step.condition, [
+          { label: "true", parts: [] },
+          { label: "false", parts: [SKIP] },
+        ]);
       case "skip":
         return simple("stop", "Skip", undefined, true);
       case "if": {
-        const arms = [{ label: "true", parts: this.block(step.consequent) }, { label: "false", parts: this.block(step.alternative) }];
+        const arms = [
+          { label: "true", parts: this.block(step.consequent) },
+          { label: "false", parts: this.block(step.alternative) },
+        ];
         // The way that goes on stays in the middle.
         return choice("decision", "Decision", step.condition, goesOn(arms[0].parts) ? arms : arms.reverse());
       }
       case "match": {
         const arms = step.arms.map(({ patterns, body }) => ({ label: list(patterns), parts: this.block(body) }));
-        return choice("route", "Route", step.subject, step.otherwise === undefined ? arms : [...arms, { label: "else", parts: this.block(step.otherwise) }]);
+        return choice(
+          "route",
+          "Route",
+          step.subject,
+          step.otherwise === undefined ? arms : [...arms, { label: "else", parts: this.block(step.otherwise) }],
+        );
       }
       case "check": {
         const failure: Part = { kind: "step", card: { shape: "exception", title: "Fail" }, ends: true };
         const handled = step.handler && this.block(step.handler.body);
         const rejected = handled === undefined ? [failure] : goesOn(handled) ? [...handled, SKIP] : handled;
-        return choice("rules", "Business rules", step.failures, [{ label: "accepted", parts: [] }, { label: "rejected", parts: rejected }]);
+        return choice("rules", "Business rules", step.failures, [
+          { label: "accepted", parts: [] },
+          { label: "rejected", parts: rejected },
+        ]);
       }
       case "try": {
         const card = this.card("try", "Try", step.retries && `${list([step.retries])} retries`, step);
-        return [{ kind: "frame", card, parts: this.block(step.body), handler: step.handler && { label: "catch", parts: this.block(step.handler.body) } }];
+        return [
+          {
+            kind: "frame",
+            card,
+            parts: this.block(step.body),
+            handler: step.handler && { label: "catch", parts: this.block(step.handler.body) },
+          },
+        ];
       }
       case "transaction":
-        return [{ kind: "frame", card: this.card("connector", "Transaction", `on ${step.connection.name}`, step), parts: this.block(step.body) }];
+        return [
+          {
+            kind: "frame",
+            card: this.card("connector", "Transaction", `on ${step.connection.name}`, step),
+            parts: this.block(step.body),
+          },
+        ];
       case "notify":
         return simple("notify", `Notify ${step.level}`, list([step.message]));
       case "fail":
       case "abort":
         return simple("exception", step.kind === "fail" ? "Fail" : "Abort", list([step.message]), true);
       case "respond":
-        return simple("return", `Respond ${list([step.status])}`, step.body && showType(step.body.kind === "convert" ? step.body.value.type : step.body.type), true);
+        return simple(
+          "return",
+          `Respond ${list([step.status])}`,
+          step.body && showType(step.body.kind === "convert" ? step.body.value.type : step.body.type),
+          true,
+        );
       case "yield":
-        return simple("return", "Yield", step.value.type.kind === "record" ? showType(step.value.type) : list([step.value]));
+        return simple(
+          "return",
+          "Yield",
+          step.value.type.kind === "record" ? showType(step.value.type) : list([step.value]),
+        );
       case "set":
         return simple("property", `Save ${step.state.name}`, list([step.value]));
       case "sort":
-        return simple("data", "Sort by", step.keys.map(({ value, descending }) => list([value]) + (descending ? " desc" : "")).join(", "));
+        return simple(
+          "data",
+          "Sort by",
+          step.keys.map(({ value, descending }) => list([value]) + (descending ? " desc" : "")).join(", "),
+        );
       case "distinct":
         return simple("data", "Distinct by", list(step.keys));
       case "limit":
@@ -134,9 +193,15 @@ class Outliner {
   }
 
   start({ trigger, parameters, place }: Process): Card {
-    if (trigger === undefined) return this.card("start", "Start", parameters.map(({ variable }) => variable.name).join(", "), place);
+    if (trigger === undefined)
+      return this.card("start", "Start", parameters.map(({ variable }) => variable.name).join(", "), place);
     if (trigger.kind === "listener") return { ...this.effect(trigger.call, trigger), shape: "start" };
-    return this.card("schedule", "On schedule", [trigger.cron, ...(trigger.zone ? [trigger.zone] : [])].map((node) => this.source(node.span)).join(" "), trigger);
+    return this.card(
+      "schedule",
+      "On schedule",
+      [trigger.cron, ...(trigger.zone ? [trigger.zone] : [])].map((node) => this.source(node.span)).join(" "),
+      trigger,
+    );
   }
 }
 

@@ -16,7 +16,16 @@ interface Box {
 }
 
 const down = (x: number, from: number, to: number, hasTip: boolean): string =>
-  lineSvg(`M${x} ${from}V${to}`, "plain", hasTip ? [{ x, y: from }, { x, y: to }] : []);
+  lineSvg(
+    `M${x} ${from}V${to}`,
+    "plain",
+    hasTip
+      ? [
+          { x, y: from },
+          { x, y: to },
+        ]
+      : [],
+  );
 
 function cardBox(card: Card): Box {
   const { width, height } = cardSize(card);
@@ -53,23 +62,58 @@ function sideExit(card: Card, exit: Arm, other: Card): Box {
     right: head.right + reach + 2 * side.left,
     height,
     draw(x, y) {
-      const [from, to] = [{ x: x + head.right, y: y + side.height / 2 }, { x: x + head.right + reach, y: y + side.height / 2 }];
+      const [from, to] = [
+        { x: x + head.right, y: y + side.height / 2 },
+        { x: x + head.right + reach, y: y + side.height / 2 },
+      ];
       const line = lineSvg(`M${from.x} ${from.y}H${to.x}`, "plain", [from, to]);
-      return [down(x, y + head.height, y + height, false), ...head.draw(x, y), line, labelSvg(exit.label, from.x + INSET - 4, from.y - 5), ...side.draw(to.x + side.left, y)];
+      return [
+        down(x, y + head.height, y + height, false),
+        ...head.draw(x, y),
+        line,
+        labelSvg(exit.label, from.x + INSET - 4, from.y - 5),
+        ...side.draw(to.x + side.left, y),
+      ];
     },
   };
 }
 
 /** Draws an arm that leaves from a point, runs down its own spine, and comes back to `home` at the bottom if it goes on. */
-function armSvg(arm: Arm, box: Box, from: { x: number; y: number }, x: number, top: number, home: { x: number; y: number }, classes: string): string[] {
-  const tip = arm.parts.length === 0 ? [] : [{ x, y: from.y }, { x, y: top }];
+function armSvg(
+  arm: Arm,
+  box: Box,
+  from: { x: number; y: number },
+  x: number,
+  top: number,
+  home: { x: number; y: number },
+  classes: string,
+): string[] {
+  const tip =
+    arm.parts.length === 0
+      ? []
+      : [
+          { x, y: from.y },
+          { x, y: top },
+        ];
   const back = goesOn(arm.parts) ? [lineSvg(`M${x} ${top + box.height}V${home.y}H${home.x}`, classes)] : [];
-  return [lineSvg(`M${from.x} ${from.y}H${x}V${top}`, classes, tip), labelSvg(labelOf(arm), x + 8, top - 11), ...box.draw(x, top), ...back];
+  return [
+    lineSvg(`M${from.x} ${from.y}H${x}V${top}`, classes, tip),
+    labelSvg(labelOf(arm), x + 8, top - 11),
+    ...box.draw(x, top),
+    ...back,
+  ];
 }
 
 function choiceBox(card: Card, arms: readonly Arm[]): Box {
   const [exit] = arms[1]?.parts ?? [];
-  if (arms.length === 2 && arms[0].parts.length === 0 && arms[1].parts.length === 1 && exit.kind === "step" && exit.ends) return sideExit(card, arms[1], exit.card);
+  if (
+    arms.length === 2 &&
+    arms[0].parts.length === 0 &&
+    arms[1].parts.length === 1 &&
+    exit.kind === "step" &&
+    exit.ends
+  )
+    return sideExit(card, arms[1], exit.card);
   const head = cardBox(card);
   const boxes = arms.map((arm) => sequence(arm.parts));
   let right = -GAP;
@@ -98,7 +142,12 @@ function choiceBox(card: Card, arms: readonly Arm[]): Box {
 function frameBox({ card, parts, handler }: Extract<Part, { kind: "frame" }>): Box {
   const head = cardBox(card);
   const inner = stack([head, ...parts.map(partBox)]);
-  const frame = { left: inner.left + INSET, right: inner.right + INSET, top: head.height / 2, bottom: inner.height + INSET };
+  const frame = {
+    left: inner.left + INSET,
+    right: inner.right + INSET,
+    top: head.height / 2,
+    bottom: inner.height + INSET,
+  };
   const caught = handler && sequence(handler.parts);
   const spine = frame.right + GAP + (caught?.left ?? 0);
   const top = head.height + GAP;
@@ -111,13 +160,27 @@ function frameBox({ card, parts, handler }: Extract<Part, { kind: "frame" }>): B
       `<rect class="frame" x="${x - frame.left}" y="${y + frame.top}" width="${frame.left + frame.right}" height="${frame.bottom - frame.top}" rx="12"/>`,
       ...inner.draw(x, y),
       down(x, y + frame.bottom, y + height, false),
-      ...(handler && caught ? armSvg(handler, caught, { x: x + frame.right, y: y + frame.top + INSET }, x + spine, y + top, { x, y: y + height }, "fault dashed") : []),
+      ...(handler && caught
+        ? armSvg(
+            handler,
+            caught,
+            { x: x + frame.right, y: y + frame.top + INSET },
+            x + spine,
+            y + top,
+            { x, y: y + height },
+            "fault dashed",
+          )
+        : []),
     ],
   };
 }
 
 function partBox(part: Part): Box {
-  return part.kind === "step" ? cardBox(part.card) : part.kind === "choice" ? choiceBox(part.card, part.arms) : frameBox(part);
+  return part.kind === "step"
+    ? cardBox(part.card)
+    : part.kind === "choice"
+      ? choiceBox(part.card, part.arms)
+      : frameBox(part);
 }
 
 /** A process's outline as a picture. */

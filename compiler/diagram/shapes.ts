@@ -8,7 +8,10 @@ export const SHAPES = {
   return: { family: "edge", icon: "M13 3v6H4M7 6L4 9l3 3" },
   connector: { family: "outside", icon: "M6 2v3M10 2v3M4 5h8v3a4 4 0 0 1-8 0zM8 12v2.5" },
   queue: { family: "outside", icon: "M2 5h12v6H2zM6 5v6M10 5v6" },
-  topic: { family: "outside", icon: "M8 7.5v1M5 5a4 4 0 0 0 0 6M11 5a4 4 0 0 1 0 6M3 3a7 7 0 0 0 0 10M13 3a7 7 0 0 1 0 10" },
+  topic: {
+    family: "outside",
+    icon: "M8 7.5v1M5 5a4 4 0 0 0 0 6M11 5a4 4 0 0 1 0 6M3 3a7 7 0 0 0 0 10M13 3a7 7 0 0 1 0 10",
+  },
   process: { family: "work", icon: "M2 4h12v8H2zM5 4v8M11 4v8" },
   map: { family: "work", icon: "M2 4h3l6 8h3M2 12h3l6-8h3" },
   message: { family: "work", icon: "M2 3h12v8H8l-3 3v-3H2z" },

@@ -30,23 +30,33 @@ ${["edge", "outside", "work", "logic", "fault", "quiet"].map((family) => `.flowc
 
 /** A text made safe in SVG. */
 export const escaped = (text: string): string =>
-  text.toWellFormed().replace(/[\x00-\x1f\ufffe\uffff]/g, " ").replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+  text
+    .toWellFormed()
+    .replace(/[\x00-\x1f\ufffe\uffff]/g, " ")
+    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** How many columns a text takes; East Asian letters and pictures take two. */
-const columnsOf = (text: string): number => Array.from(text).length + (text.match(/[\u1100-\u115f\u2e80-\ud7a3\uff00-\uff60\p{Extended_Pictographic}]/gu)?.length ?? 0);
+const columnsOf = (text: string): number =>
+  Array.from(text).length +
+  (text.match(/[\u1100-\u115f\u2e80-\ud7a3\uff00-\uff60\p{Extended_Pictographic}]/gu)?.length ?? 0);
 
 export const titleWidth = (text: string): number => Math.ceil(columnsOf(text) * CHARACTER);
 export const labelWidth = (text: string): number => Math.ceil(columnsOf(text) * SMALL_CHARACTER);
 
 /** A text in lines, broken after spaces and punctuation where it can be. */
 export function wrapped(text: string, columns = DETAIL_COLUMNS, most = DETAIL_LINES): string[] {
-  const pieces = text.replace(/\s+/g, " ").split(/(?<=[ /(]|\.(?=\p{L}))/u).flatMap((word) => word.match(new RegExp(`.{1,${columns}}`, "gu")) ?? []);
+  const pieces = text
+    .replace(/\s+/g, " ")
+    .split(/(?<=[ /(]|\.(?=\p{L}))/u)
+    .flatMap((word) => word.match(new RegExp(`.{1,${columns}}`, "gu")) ?? []);
   const lines: string[] = [];
   for (const piece of pieces) {
     if (lines.length > 0 && columnsOf(lines.at(-1)! + piece.trimEnd()) <= columns) lines[lines.length - 1] += piece;
     else lines.push(piece.trimStart());
   }
-  return lines.slice(0, most).map((line, index) => line.trimEnd() + (index === most - 1 && lines.length > most ? " …" : ""));
+  return lines
+    .slice(0, most)
+    .map((line, index) => line.trimEnd() + (index === most - 1 && lines.length > most ? " …" : ""));
 }
 
 export interface Size {
@@ -64,7 +74,8 @@ export function cardSize({ title, detail = "" }: Card): Size {
 export function cardSvg(card: Card, x: number, y: number): string {
   const { shape, title, detail = "", at } = card;
   const { width, height } = cardSize(card);
-  const place = at === undefined ? "" : ` data-file="${escaped(at.file)}" data-start="${at.start}" data-end="${at.end}"`;
+  const place =
+    at === undefined ? "" : ` data-file="${escaped(at.file)}" data-start="${at.start}" data-end="${at.end}"`;
   const text = (line: string, index: number): string =>
     `<text${index === 0 ? ' class="title"' : ""} x="${ICON + PADDING}" y="${PADDING + 12 + index * LINE}">${escaped(line)}</text>`;
   return [
@@ -85,7 +96,10 @@ export interface Point {
 /** A path, with an arrowhead if its last two points are given. */
 export function lineSvg(path: string, classes = "plain", [from, to]: readonly Point[] = []): string {
   const angle = to && Math.round((Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI);
-  const tip = to === undefined ? "" : `<path class="tip" transform="translate(${to.x} ${to.y}) rotate(${angle})" d="M0 0l-7-3.5v7z"/>`;
+  const tip =
+    to === undefined
+      ? ""
+      : `<path class="tip" transform="translate(${to.x} ${to.y}) rotate(${angle})" d="M0 0l-7-3.5v7z"/>`;
   return `<g class="${classes}"><path class="line" d="${path}"/>${tip}</g>`;
 }
 
@@ -97,7 +111,9 @@ const MARGIN = 20;
 
 /** A whole picture. It follows the reader's light or dark setting. */
 export function pictureSvg(title: string, size: Size, pieces: readonly string[]): string {
-  const [width, height] = [Math.max(size.width, titleWidth(title)) + 2 * MARGIN, size.height + 2 * MARGIN + 28].map(Math.ceil);
+  const [width, height] = [Math.max(size.width, titleWidth(title)) + 2 * MARGIN, size.height + 2 * MARGIN + 28].map(
+    Math.ceil,
+  );
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" class="flowc" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" aria-label="${escaped(title)}">`,
     `<style>${STYLE}</style>`,

@@ -1,34 +1,40 @@
 /** Calls of connectors and of other processes. */
 import type { Expression } from "../ir/expressions.js";
-import type { Effect, Loop, Step } from "../ir/steps.js";
+import type { Effect, Loop, OperationCall, Step } from "../ir/steps.js";
 import { isEffect } from "../ir/walk.js";
 import { openOutput } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
 import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
+import { parametersOf } from "./processes.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
 import { call, entry, member, quote } from "./text.js";
 
 function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "process" }>, scope: Scope): string {
-  const entries = process.parameters.flatMap(({ variable }, index) => {
+  const entries = parametersOf(process).flatMap(({ variable }, index) => {
     const argument = args[index];
     return argument === undefined ? [] : [entry(variable.name, expressionCode(argument, scope))];
   });
   return `{ ${entries.join(", ")} }`;
 }
 
+/** A call of a connector, not yet awaited. */
+export function operationCode({ connection, operation, arguments: given, span }: OperationCall, scope: Scope): string {
+  const site = scope.about(connection.name).site(span, operation.name, `${connection.name}.${operation.name}`);
+  return call(
+    member(scope.module.reference(connection), operation.name),
+    scope.run,
+    site,
+    ...argumentsCode(operation.parameters, given, scope),
+  );
+}
+
 /** The code of an effect's reply. A stream is a `Source`. */
 function replyCode(effect: Effect, scope: Scope, output?: string): string {
   switch (effect.kind) {
-    case "operation": {
-      const { connection, operation } = effect;
-      const site = scope
-        .about(connection.name)
-        .site(effect.span, operation.name, `${connection.name}.${operation.name}`);
-      const args = argumentsCode(operation.parameters, effect.arguments, scope);
-      return scope.await(call(member(scope.module.reference(connection), operation.name), scope.run, site, ...args));
-    }
+    case "operation":
+      return scope.await(operationCode(effect, scope));
     case "process":
       return call(`${scope.module.reference(effect.process)}.source`, scope.run, parametersCode(effect, scope));
     case "changes": {
@@ -81,7 +87,9 @@ export function encodedSourceCode({ source }: Loop, scope: Scope): string {
 /** What a loop goes through: a list or a `Source`. */
 export function sourceCode(loop: Loop, scope: Scope, shared: (document: string) => string): string {
   const { source, variable } = loop;
-  if (decodes(loop)) return `${profileName(recordIn(variable.type)!, scope)}.records(${shared(encodedSourceCode(loop, scope))})`;
-  if (source.kind === "variable" && scope.module.spilledLists.has(source.variable)) return `${scope.nameOf(source.variable)}.items()`;
+  if (decodes(loop))
+    return `${profileName(recordIn(variable.type)!, scope)}.records(${shared(encodedSourceCode(loop, scope))})`;
+  if (source.kind === "variable" && scope.module.spilledLists.has(source.variable))
+    return `${scope.nameOf(source.variable)}.items()`;
   return isEffect(source) ? replyCode(source, scope, openOutput(loop)) : typedCode(source, scope);
 }

@@ -36,7 +36,9 @@ export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
   }
   if (!setting.inLoop && isOnlyLoopedOver(gathers, setting.body)) {
     scope.module.spilledLists.add(gathers);
-    return [`const ${name} = ${scope.await(call(`${scope.run}.gatherSpilling<${typeCode(item, scope.module)}>`, body))};`];
+    return [
+      `const ${name} = ${scope.await(call(`${scope.run}.gatherSpilling<${typeCode(item, scope.module)}>`, body))};`,
+    ];
   }
   const code = call(
     `${scope.run}.${inner.func.awaits ? "gather" : "gatherNow"}<${typeCode(item, scope.module)}>`,
@@ -88,7 +90,12 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     const next =
       barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
     if (next !== undefined) statements.push(next.declaration);
-    const feed = later ?? firstFeed(loop, sourceCode(loop, scope, (document) => sharedDocumentCode(loop, document, next?.name, scope, setting)));
+    const feed =
+      later ??
+      firstFeed(
+        loop,
+        sourceCode(loop, scope, (document) => sharedDocumentCode(loop, document, next?.name, scope, setting)),
+      );
 
     const inner = scope.closure();
     const used = new Set<Variable>([
@@ -104,7 +111,12 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
       record && `reading ${record}`,
     );
     if (scope.module.options.trace) body.push(`${inner.run}.trace(${site}, ${parameter});`);
-    const written = stepsCode(stage.steps, inner, { ...inside, gates });
+    const last = stage.steps.at(-1);
+    const returned =
+      stage.batch && last?.kind === "effect" && last.variable === undefined && !scope.module.options.trace
+        ? last
+        : undefined;
+    const written = stepsCode(stage.steps, inner, { ...inside, gates, returned });
     body.push(...written.statements);
     if (next !== undefined && !stage.steps.some(endsDocument)) {
       const loads = documentsToLoad(barrier!).filter((variable) => inner.has(variable));
@@ -119,15 +131,17 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     const options = objectLiteral(
       {
         parallel: barrier === undefined && loop.parallel ? expressionCode(loop.parallel, scope) : undefined,
-        batch: stage.batch ? "true" : undefined,
+        batch: returned !== undefined && !inner.func.awaits ? '"last"' : stage.batch ? "true" : undefined,
         holds: stage.holds ? "true" : undefined,
         limits: limits.length === 0 ? undefined : `[${limits.join(", ")}]`,
         catch: handler && (document === "value" ? handler.code : adaptedHandler(handler.code, feed, scope)),
       },
       handler !== undefined && stages.length === 1,
     );
-    const isList = index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list" && !feed.source.endsWith(".items()");
-    const waits = !isList || !setting.inLoop || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
+    const isList =
+      index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list" && !feed.source.endsWith(".items()");
+    const waits =
+      !isList || !setting.inLoop || stage.batch || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
     const isUsed = feed.variables.some((variable) => used.has(variable)) || scope.module.options.trace === true;
     const code = call(
       `${scope.run}.${waits ? "each" : "eachNow"}`,

@@ -55,7 +55,8 @@ export function factsOf(condition: Expression, truth: boolean): Fact[] {
 /** What may still be thought where several ways meet: only about values that every way has narrowed. */
 export function eitherWay(ways: readonly (readonly Fact[])[]): Fact[] {
   const guesses = ways.map((way) => way.filter((fact) => fact.is !== "set"));
-  const isShared = (fact: Fact): boolean => guesses.every((way) => way.some(({ root, path }) => root === fact.root && path === fact.path));
+  const isShared = (fact: Fact): boolean =>
+    guesses.every((way) => way.some(({ root, path }) => root === fact.root && path === fact.path));
   return [...new Set(guesses.flat().filter(isShared))];
 }
 

@@ -1,5 +1,5 @@
 /** The `Profile` of a record type: its layout, and the functions that read, write and check it. */
-import { textLength } from "../../runtime/values/code-points.js";
+import { fieldLayout, unwrap } from "../ir/layout.js";
 import type { Attributes, Field, RecordType, Type } from "../ir/types.js";
 import { present, showType } from "../ir/types.js";
 import { braced } from "./blocks.js";
@@ -34,14 +34,6 @@ function identityOf(type: RecordType, scope: Scope): string {
   return `${showType(type)} ${typeCode(type, scope.module)} ${JSON.stringify(fields)}`;
 }
 
-/** What is left of a type inside its optionals and lists, and how many lists there are. */
-export function unwrap(type: Type): { item: Type; lists: number } {
-  const inner = present(type);
-  if (inner.kind !== "list") return { item: inner, lists: 0 };
-  const { item, lists } = unwrap(inner.item);
-  return { item, lists: lists + 1 };
-}
-
 const isConstrained = ({ minLength, maxLength, min, max, pattern }: Attributes = {}): boolean =>
   [minLength, maxLength, min, max, pattern].some((constraint) => constraint !== undefined);
 
@@ -57,43 +49,28 @@ export function hasConstraints(type: RecordType): boolean {
   return constrained.get(type)!;
 }
 
-/** Whether a fixed-width value may be text that is narrower than its field. */
-function isPaddedText(type: Type, width: number): boolean {
-  return type.kind === "union" ? type.members.some((member) => textLength(member) < width) : type.kind === "text";
-}
-
-function layoutCode({ name, type, attributes = {} }: Field, scope: Scope): string {
-  const { item, lists } = unwrap(type);
-  const flag = (isSet: boolean | undefined): string | undefined => (isSet ? "true" : undefined);
-  const plain = (value: string | number | undefined): string | undefined =>
-    typeof value === "string" ? quote(value) : value?.toString();
-  const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
-  const details = {
-    name: attributes.name === name ? undefined : plain(attributes.name),
-    optional: flag(type.kind === "optional" || attributes.default !== undefined),
-    list: plain(lists || undefined),
-    record: item.kind === "record" ? `() => ${profileName(item, scope.about(name))}` : undefined,
-    json: flag(item.kind === "json"),
-    attribute: flag(attributes.attribute),
-    text: flag(attributes.text),
-    namespace: plain(attributes.namespace),
-    width: plain(attributes.width),
-    align: plain(attributes.align ?? (attributes.width !== undefined && isNumeric ? "right" : undefined)),
-    pad: plain(attributes.pad),
-    holds: plain(attributes.width === undefined ? undefined : isNumeric ? "number" : isPaddedText(item, attributes.width) ? "text" : undefined),
-    implied: attributes.implied && item.kind === "decimal" ? plain(item.scale) : undefined,
-    tag: attributes.tag && item.kind === "union" ? `[${item.members.map(quote).join(", ")}]` : undefined,
-  };
-  return Object.values(details).every((detail) => detail === undefined)
-    ? quote(name)
-    : objectLiteral({ key: quote(name), ...details });
+function layoutCode(field: Field, scope: Scope): string {
+  const { item } = unwrap(field.type);
+  const codeOf = (value: unknown): string =>
+    Array.isArray(value)
+      ? `[${value.map(quote).join(", ")}]`
+      : typeof value === "string"
+        ? quote(value)
+        : JSON.stringify(value);
+  const entries = Object.entries(fieldLayout(field)).flatMap(([name, value]) =>
+    value === undefined ? [] : [entry(name, codeOf(value))],
+  );
+  if (item.kind === "record") entries.push(`record: () => ${profileName(item, scope.about(field.name))}`);
+  return entries.length === 1 ? quote(field.name) : `{ ${entries.join(", ")} }`;
 }
 
 /** The positions of the fields in the order of writing, in which those that share a nested part follow each other. */
 export function writingOrder({ fields, format }: RecordType): number[] {
   const positions = fields.map((_, position) => position);
   if (format?.kind === "csv" || format?.kind === "fixed") return positions;
-  const paths = fields.map((field) => (field.attributes?.name ?? field.name).split("/").filter((part) => part !== ".."));
+  const paths = fields.map((field) =>
+    (field.attributes?.name ?? field.name).split("/").filter((part) => part !== ".."),
+  );
   const arrange = (group: number[], depth: number): number[] => {
     const parts = new Map<string | undefined, number[]>();
     for (const position of group) {
@@ -101,7 +78,9 @@ export function writingOrder({ fields, format }: RecordType): number[] {
       if (!parts.has(part)) parts.set(part, []);
       parts.get(part)!.push(position);
     }
-    return [...parts].flatMap(([part, members]) => (part === undefined || members.length === 1 ? members : arrange(members, depth + 1)));
+    return [...parts].flatMap(([part, members]) =>
+      part === undefined || members.length === 1 ? members : arrange(members, depth + 1),
+    );
   };
   return arrange(positions, 0);
 }

@@ -6,7 +6,7 @@ import { allExpressions, blocksOf, variableOf, variablesIn } from "../ir/walk.js
 import { documentsToLoad } from "../lower/documents.js";
 import { armCondition } from "../lower/match.js";
 import { bindingCode, braced, bracedUnlessSimple, stableSubject } from "./blocks.js";
-import { effectCode } from "./effects.js";
+import { effectCode, operationCode } from "./effects.js";
 import { expressionCode, negatedCode, typedCode } from "./expressions.js";
 import { loopCode } from "./loops.js";
 import { eitherWay, type Fact, factsOf } from "./narrowing.js";
@@ -23,6 +23,8 @@ export interface Setting {
   /** The statement that ends the document in hand. */
   readonly skip: string;
   readonly inLoop: boolean;
+  /** A batched write that ends its body, and is returned rather than awaited. */
+  readonly returned?: Step;
   /** These are the steps that a worker thread runs. */
   readonly isWorker?: boolean;
   /** The variable of the document in hand, for tracing. */
@@ -106,6 +108,8 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
     case "let":
       return [bindingCode({ variable: step.variable, value: step.value }, scope)];
     case "effect":
+      if (step === setting.returned && step.effect.kind === "operation")
+        return [`return ${operationCode(step.effect, scope)};`];
       return [effectCode(step, scope)];
     case "for":
       return loopCode(step, scope, setting);

@@ -15,7 +15,13 @@ import { call, camelCase, quote } from "./text.js";
 type For = Extract<Step, { kind: "for" }>;
 
 /** Wraps the document that a loop reads so that workers can help with it, if they can. `groups` names the loop's groups. */
-export function sharedDocumentCode(loop: For, source: string, groups: string | undefined, scope: Scope, setting: Setting): string {
+export function sharedDocumentCode(
+  loop: For,
+  source: string,
+  groups: string | undefined,
+  scope: Scope,
+  setting: Setting,
+): string {
   const { module } = scope;
   if (!module.options.threads || setting.isWorker || whyNotShared(loop, setting.yields) !== undefined) return source;
   const body = sharedSteps(loop);
@@ -26,11 +32,30 @@ export function sharedDocumentCode(loop: For, source: string, groups: string | u
   const records: Variable = { name: "records", type: document, place: loop.variable.place };
   const parameters = ["run", top.declare(records), `[${captured.map((variable) => top.declare(variable)).join(", ")}]`];
   const part: Expression = { kind: "variable", variable: records, type: document, span: loop.source.span };
-  const statements = stagesCode({ ...loop, source: part, body, handler: undefined, parallel: undefined }, top, { ...setting, isWorker: true });
-  const record = setting.yields && allSteps(body).some(({ kind }) => kind === "yield") ? recordIn(setting.yields) : undefined;
+  const statements = stagesCode({ ...loop, source: part, body, handler: undefined, parallel: undefined }, top, {
+    ...setting,
+    isWorker: true,
+  });
+  const record =
+    setting.yields && allSteps(body).some(({ kind }) => kind === "yield") ? recordIn(setting.yields) : undefined;
   const name = module.names.declare(camelCase(scope.topic, "shared"));
   const id = quote(`${scope.file.path}#${name}`);
   const steps = `async (${parameters.join(", ")}) => ${braced(statements)}`;
-  module.sharedLoops.set(name, call(scope.runtime("shareLoop", "threads"), "import.meta.url", id, record === undefined ? "undefined" : profileName(record, scope), steps));
-  return call(`${name}.split`, scope.run, source, `[${captured.map((variable) => scope.nameOf(variable)).join(", ")}]`, groups);
+  module.sharedLoops.set(
+    name,
+    call(
+      scope.runtime("shareLoop", "threads"),
+      "import.meta.url",
+      id,
+      record === undefined ? "undefined" : profileName(record, scope),
+      steps,
+    ),
+  );
+  return call(
+    `${name}.split`,
+    scope.run,
+    source,
+    `[${captured.map((variable) => scope.nameOf(variable)).join(", ")}]`,
+    groups,
+  );
 }

@@ -6,7 +6,16 @@ export const printText = (text: string): string => JSON.stringify(text).replaceA
 
 /** A text as comment lines, each with its line break. Long lines are wrapped. */
 export function printComment(marker: "//" | "///", text: string | undefined): string {
-  const lines = (text ?? "").toWellFormed().split(/[\r\n\u2028\u2029]+/).flatMap((line) => line.replace(/[\s\x00-\x1f]+/g, " ").trim().match(/\S(?:.{0,109}$|.{0,108}\S(?= )|\S*)/g) ?? []);
+  const lines = (text ?? "")
+    .toWellFormed()
+    .split(/[\r\n\u2028\u2029]+/)
+    .flatMap(
+      (line) =>
+        line
+          .replace(/[\s\x00-\x1f]+/g, " ")
+          .trim()
+          .match(/\S(?:.{0,109}$|.{0,108}\S(?= )|\S*)/g) ?? [],
+    );
   return lines.map((line) => `${marker} ${line}\n`).join("");
 }
 
@@ -17,7 +26,11 @@ export function printType(type: TypeModel): string {
     case "union":
       return type.members.map(printText).join(" | ");
     case "optional":
-      return type.inner.kind === "optional" ? printType(type.inner) : type.inner.kind === "union" ? `(${printType(type.inner)})?` : `${printType(type.inner)}?`;
+      return type.inner.kind === "optional"
+        ? printType(type.inner)
+        : type.inner.kind === "union"
+          ? `(${printType(type.inner)})?`
+          : `${printType(type.inner)}?`;
     case "list":
       return `[${printType(type.item)}]`;
     case "profile":
@@ -25,13 +38,16 @@ export function printType(type: TypeModel): string {
   }
 }
 
-const printSetting = (value: NonNullable<Setting>): string => (typeof value === "string" ? printText(value) : typeof value === "object" ? value.source : String(value));
+const printSetting = (value: NonNullable<Setting>): string =>
+  typeof value === "string" ? printText(value) : typeof value === "object" ? value.source : String(value);
 
 const settingsOf = (settings: Record<string, Setting> = {}): [string, NonNullable<Setting>][] =>
   Object.entries(settings).filter((setting): setting is [string, NonNullable<Setting>] => setting[1] !== undefined);
 
 function printField({ name, type, attributes, doc, question }: FieldModel): string {
-  const marks = settingsOf(attributes).map(([mark, value]) => (value === false ? "" : value === true ? ` @${mark}` : ` @${mark}(${printSetting(value)})`));
+  const marks = settingsOf(attributes).map(([mark, value]) =>
+    value === false ? "" : value === true ? ` @${mark}` : ` @${mark}(${printSetting(value)})`,
+  );
   return `${printComment("//", question)}${printComment("///", doc)}${name}: ${printType(type)}${marks.join("")}\n`;
 }
 
@@ -43,8 +59,16 @@ export function printProfile({ name, format, fields, doc, question }: ProfileMod
 
 /** Some profiles and every profile that they lead to, each once. */
 export function profilesFrom(roots: readonly ProfileModel[]): ProfileModel[] {
-  const within = (type: TypeModel): ProfileModel[] => (type.kind === "profile" ? [type.profile] : type.kind === "optional" ? within(type.inner) : type.kind === "list" ? within(type.item) : []);
+  const within = (type: TypeModel): ProfileModel[] =>
+    type.kind === "profile"
+      ? [type.profile]
+      : type.kind === "optional"
+        ? within(type.inner)
+        : type.kind === "list"
+          ? within(type.item)
+          : [];
   const found = new Set(roots);
-  for (const { fields } of found) for (const profile of fields.flatMap((field) => within(field.type))) found.add(profile);
+  for (const { fields } of found)
+    for (const profile of fields.flatMap((field) => within(field.type))) found.add(profile);
   return [...found];
 }

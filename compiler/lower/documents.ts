@@ -63,6 +63,15 @@ export function isOnlyWritten(variable: Variable, body: readonly Step[]): boolea
 export function isOnlyLoopedOver(variable: Variable, body: readonly Step[]): boolean {
   const nodes = allExpressions(body);
   const loops = allSteps(body).filter((step) => step.kind === "for" && isVariable(step.source, variable));
-  const counts = nodes.filter((node) => node.kind === "builtin" && node.builtin.name === "count" && node.builtin.parameters.length === 0 && isVariable(node.receiver, variable));
-  return !holdsDocument(variable.type) && nodes.filter((node) => isVariable(node, variable)).length === loops.length + counts.length;
+  const counts = nodes.filter(
+    (node) =>
+      node.kind === "builtin" &&
+      node.builtin.name === "count" &&
+      node.builtin.parameters.length === 0 &&
+      isVariable(node.receiver, variable),
+  );
+  return (
+    !holdsDocument(variable.type) &&
+    nodes.filter((node) => isVariable(node, variable)).length === loops.length + counts.length
+  );
 }

@@ -34,5 +34,7 @@ export function reachOf(start: Process): Reach {
   return {
     uses: [...uses].filter((used) => !sets.has(used as State)),
     sets: [...sets].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)),
-    defers, callsItself };
+    defers,
+    callsItself,
+  };
 }

@@ -15,7 +15,6 @@ export function sharedSteps(loop: Loop): Step[] {
 
 const isOfTheRun = (node: Expression): boolean => node.kind === "context" || node.kind === "state";
 
-
 /** Why a loop stays on one thread, or `undefined` if workers can help with a large local file. `yields` is what it yields. */
 export function whyNotShared(loop: Loop, yields: Type | undefined): string | undefined {
   const own = sharedSteps(loop);
@@ -23,11 +22,18 @@ export function whyNotShared(loop: Loop, yields: Type | undefined): string | und
   const nodes = allExpressions(own);
   const last = own.at(-1);
   if (loop.source.type.kind !== "document") return "it does not read a document";
-  if (steps.some((step) => effectOf(step) !== undefined || step.kind === "transaction")) return "it has a connector step";
-  if (own.some(({ kind }) => kind === "limit" || kind === "distinct" || kind === "sort")) return "each document depends on the others";
+  if (steps.some((step) => effectOf(step) !== undefined || step.kind === "transaction"))
+    return "it has a connector step";
+  if (own.some(({ kind }) => kind === "limit" || kind === "distinct" || kind === "sort"))
+    return "each document depends on the others";
   if (nodes.some(isOfTheRun)) return "it uses the run's time, chance or state";
   if (nodes.some((node) => node.kind === "variable" && holdsDocument(node.variable.type))) return "it uses a document";
-  if (steps.some(({ kind }) => kind === "yield") && yields?.kind !== "record") return "it yields something other than records";
-  const addsFloats = last?.kind === "group" && last.aggregates.some((part) => ["sum", "avg"].includes(part.function) && present(part.variable.type).kind === "float");
+  if (steps.some(({ kind }) => kind === "yield") && yields?.kind !== "record")
+    return "it yields something other than records";
+  const addsFloats =
+    last?.kind === "group" &&
+    last.aggregates.some(
+      (part) => ["sum", "avg"].includes(part.function) && present(part.variable.type).kind === "float",
+    );
   return addsFloats ? "a sum of floats depends on the order of adding" : undefined;
 }

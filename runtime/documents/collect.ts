@@ -9,6 +9,7 @@ export function locate(failure: Failure, origin: Origin | undefined): Failure {
   failure.file = origin.file;
   failure.line = origin.line ?? failure.line;
   failure.raw = origin.raw();
+  failure.header = origin.header;
   return failure;
 }
 

@@ -13,13 +13,22 @@ const FREE_RESCAN_BYTES = 1 << 20;
 class RecordOrigin implements Origin {
   declare readonly file: string | undefined;
   declare readonly line: number;
+  declare readonly header: string | undefined;
   declare private readonly latin1: string;
   declare private readonly start: number;
   declare private readonly end: number;
 
-  constructor(file: string | undefined, line: number, latin1: string, start: number, end: number) {
+  constructor(
+    file: string | undefined,
+    line: number,
+    header: string | undefined,
+    latin1: string,
+    start: number,
+    end: number,
+  ) {
     this.file = file;
     this.line = line;
+    this.header = header;
     this.latin1 = latin1;
     this.start = start;
     this.end = end;
@@ -42,6 +51,7 @@ export abstract class ByteCursor implements Cursor {
   declare ended: boolean;
   /** How many bytes at the start of the table stay there, holding values that later records refer to. */
   declare pinned: number;
+  declare protected header: string | undefined;
   declare protected recordStart: number;
   declare protected recordEnd: number;
   /** Why the current record as a whole is bad. */
@@ -55,6 +65,7 @@ export abstract class ByteCursor implements Cursor {
     this.position = 0;
     this.ended = false;
     this.pinned = 0;
+    this.header = undefined;
     this.recordStart = 0;
     this.recordEnd = 0;
     this.flaw = undefined;
@@ -101,7 +112,14 @@ export abstract class ByteCursor implements Cursor {
   }
 
   origin(file: string | undefined): Origin {
-    return new RecordOrigin(file, this.lineAt(this.recordStart), this.table.latin1(), this.recordStart, this.recordEnd);
+    return new RecordOrigin(
+      file,
+      this.lineAt(this.recordStart),
+      this.header,
+      this.table.latin1(),
+      this.recordStart,
+      this.recordEnd,
+    );
   }
 
   lastLine(): number {

@@ -7,6 +7,8 @@ import type { Writer } from "./writer.js";
 export interface Origin {
   readonly file?: string;
   readonly line?: number;
+  /** What must stand before the record for it to be read again: the header of a CSV file. */
+  readonly header?: string;
   /** The record as it was read. */
   raw(): string | undefined;
 }

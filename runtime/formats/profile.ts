@@ -2,12 +2,15 @@ import { atMostOneOf, locate, oneOf, valuesOf } from "../documents/collect.js";
 import { Document, type DocumentInput, slices, utf8 } from "../documents/document.js";
 import { MappedSource, type Records, type Source } from "../documents/source.js";
 import { asFailure, type Site } from "../failure.js";
+import { cached } from "../values/cached.js";
 import { type Json, parseJson } from "../values/json.js";
 import type { Cursor, Format } from "./format.js";
-import { plainFormat } from "./formats.js";
+import { plainFormat, xml } from "./formats.js";
 import type { FieldLayout, Layout } from "./layout.js";
 import type { Row } from "./row.js";
 import type { FieldWriter, Writer } from "./writer.js";
+
+const xmlAt = cached((path) => xml({ path }));
 
 /** What generated code says about a record type. */
 export interface ProfileDefinition<T> {
@@ -58,8 +61,12 @@ export class Profile<T> implements Layout {
 
   /** Every record of a document. The first bad one throws a `Failure`. */
   parse(input: string | Uint8Array, site?: Site): T[] {
+    return this.decode(input, site, this.format ?? plainFormat);
+  }
+
+  private decode(input: string | Uint8Array, site: Site | undefined, format: Format): T[] {
     const decoded = typeof input === "string";
-    const cursor = (this.format ?? plainFormat).cursor(this, decoded);
+    const cursor = format.cursor(this, decoded);
     const records: T[] = [];
     try {
       for (const chunk of slices(decoded ? utf8(input) : input)) {
@@ -82,6 +89,12 @@ export class Profile<T> implements Layout {
   /** The only record of a document, or `undefined` if it has none. */
   parseOptional(input: string | Uint8Array, site?: Site): T | undefined {
     return atMostOneOf(this.parse(input, site), site);
+  }
+
+  /** The record that an XML text's root element holds, for a message whose profile has no format. */
+  parseXml(text: string, site?: Site): T {
+    const root = /<(?:[^\s:/>?!]+:)?([^\s:/>?!]+)/.exec(text.replace(/<!--.*?-->/gs, ""))?.[1];
+    return oneOf(this.decode(text, site, xmlAt(root ?? this.name)), site);
   }
 
   /** The records of a stream, as they arrive. The first bad one throws a `Failure`. */

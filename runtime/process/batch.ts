@@ -11,16 +11,22 @@ export interface BatchSender<Request, Reply> {
   send(requests: Request[]): Promise<(Reply | Failure)[]>;
 }
 
-interface Waiter {
+/** Is told a request's outcome. */
+export interface Waiter {
   resolve(reply: unknown): void;
   reject(failure: Failure): void;
 }
+
+/** What `add` gives where the batch has a `waiter` of its own. */
+export const QUEUED: Promise<never> = Promise.resolve(undefined as never);
 
 /** Collects the calls that many documents make at one write step. */
 export class Batch {
   private sender: BatchSender<unknown, unknown> | undefined;
   private requests: unknown[] = [];
   private waiters: Waiter[] = [];
+  /** Takes the next request's outcome in place of a promise, which would cost more than the rest of a small document does. */
+  waiter: Waiter | undefined;
   private arrived: (() => void) | undefined;
 
   /** In an `ordered` batch, no request takes effect after one that has failed. */
@@ -48,7 +54,10 @@ export class Batch {
     this.requests.push(request);
     this.arrived?.();
     this.arrived = undefined;
-    return new Promise<Reply>((resolve, reject) => this.waiters.push({ resolve, reject }));
+    if (this.waiter === undefined)
+      return new Promise<Reply>((resolve, reject) => this.waiters.push({ resolve, reject }));
+    this.waiters.push(this.waiter);
+    return QUEUED;
   }
 
   /** Sends the requests so far. Never rejects. */

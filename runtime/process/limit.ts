@@ -17,4 +17,3 @@ export class Limit {
     return this.left-- > 0;
   }
 }
-

@@ -9,7 +9,7 @@ import type { Run } from "./run.js";
 import type { Limit } from "./limit.js";
 
 /** The steps that each document goes through. It gives a promise only if it has to wait. */
-export type LoopBody<T, Out> = (value: T, run: Run<Out>) => Promise<void> | void;
+export type LoopBody<T, Out> = (value: T, run: Run<Out>) => Promise<unknown> | void;
 
 /** Takes each document that fails as `data` or `rejected`. Its value is `undefined` if it could not be read. */
 export type LoopHandler<T, Out> = (error: CaughtError, value: T | undefined, run: Run<Out>) => Promise<void> | void;
@@ -22,8 +22,8 @@ export interface LoopOptions<T, Out> {
   readonly limits?: readonly Limit[];
   /** How many documents may be in the body at once. */
   readonly parallel?: number;
-  /** The body's only connector step is a write that many documents can share. */
-  readonly batch?: boolean;
+  /** The body's only connector step is a write that many documents can share. With `last`, the body never waits, and returns that write. */
+  readonly batch?: true | "last";
 }
 
 /** One run of a `for`: takes documents through the body in order, and decides what each failure means. */
@@ -71,13 +71,13 @@ export class Loop<T, Out> {
     const { source, body, scope, hold } = this;
     while (!this.limited && source.next()) {
       let value: T | undefined;
-      let pending: Promise<void> | void;
+      let pending: Promise<unknown> | void;
       try {
         value = source.value();
         pending = body(value, scope);
       } catch (thrown) {
-        pending = this.fail(thrown, value, source.origin(), hold);
-        if (pending !== undefined) return pending;
+        const handling = this.fail(thrown, value, source.origin(), hold);
+        if (handling !== undefined) return handling;
         continue;
       }
       if (pending !== undefined) return this.conclude(pending, value);
@@ -86,7 +86,7 @@ export class Loop<T, Out> {
     return undefined;
   }
 
-  private conclude(pending: Promise<void>, value: T): Promise<void> {
+  private conclude(pending: Promise<unknown>, value: T): Promise<void> {
     return pending.then(
       () => this.succeed(value, this.hold),
       (thrown) => this.fail(thrown, value, this.source.origin(), this.hold),

@@ -1,37 +1,53 @@
 /** Loops with several documents in the body at once. Each is settled in source order, so yields and failures keep theirs. */
+import { setImmediate } from "node:timers/promises";
 import type { Origin } from "../formats/format.js";
-import { Batch } from "./batch.js";
+import { Batch, QUEUED, type Waiter } from "./batch.js";
 import { Hold } from "./hold.js";
 import type { Loop } from "./loop.js";
 import type { Run } from "./run.js";
 
 /** A document that is in the body, or that waits to be settled. */
-interface Ticket<T> {
-  value: T | undefined;
-  readonly origin: Origin | undefined;
-  readonly hold: Hold | undefined;
+class Ticket<T> implements Waiter {
+  declare value: T | undefined;
+  declare readonly origin: Origin | undefined;
+  declare readonly hold: Hold | undefined;
   /** Never rejects. Unset once the body has ended. */
-  running: Promise<void> | undefined;
-  failure: { thrown: unknown } | undefined;
+  declare running: Promise<void> | undefined;
+  declare failure: { thrown: unknown } | undefined;
+
+  constructor(origin: Origin | undefined, hold: Hold | undefined) {
+    this.value = undefined;
+    this.origin = origin;
+    this.hold = hold;
+    this.running = undefined;
+    this.failure = undefined;
+  }
+
+  resolve(): void {
+    this.running = undefined;
+  }
+
+  reject(thrown: unknown): void {
+    this.running = undefined;
+    this.failure = { thrown };
+  }
 }
 
 function start<T, Out>(loop: Loop<T, Out>, run: Run<Out>): Ticket<T> {
   const hold = loop.options.holds ? new Hold(run.hold) : undefined;
-  const ticket: Ticket<T> = {
-    value: undefined,
-    origin: loop.source.origin(),
-    hold,
-    running: undefined,
-    failure: undefined,
-  };
+  const ticket = new Ticket<T>(loop.source.origin(), hold);
+  if (loop.options.batch === "last") run.batch!.waiter = ticket;
   try {
     ticket.value = loop.source.value();
-    ticket.running = loop.body(ticket.value, hold === undefined ? run : run.derive({ hold }))?.then(
-      () => void (ticket.running = undefined),
-      (thrown) => void Object.assign(ticket, { running: undefined, failure: { thrown } }),
-    );
+    const pending = loop.body(ticket.value, hold === undefined ? run : run.derive({ hold }));
+    if (pending !== undefined && pending !== QUEUED) {
+      ticket.running = pending.then(
+        () => ticket.resolve(),
+        (thrown) => ticket.reject(thrown),
+      );
+    }
   } catch (thrown) {
-    ticket.failure = { thrown };
+    ticket.reject(thrown);
   }
   return ticket;
 }
@@ -111,6 +127,8 @@ export async function inBatches<T, Out>(loop: Loop<T, Out>): Promise<void> {
     underway = batch.flush().then(() => settleAll(loop, sent));
     // Its failure is met by the next dispatch.
     underway.catch(() => undefined);
+    // Lets the batch reach its socket before the next one is read.
+    await setImmediate();
   }
 
   async function fill(): Promise<boolean> {

@@ -105,7 +105,11 @@ export class DocumentSink<T> implements Sink<T> {
   /** Removes and gives its records, for a sink on another thread. */
   takeWritten(): Written {
     this.spoolWritten();
-    const written = { bytes: [...this.spool.chunks()], records: this.count, lines: this.writer.lines + this.otherLines };
+    const written = {
+      bytes: [...this.spool.chunks()],
+      records: this.count,
+      lines: this.writer.lines + this.otherLines,
+    };
     this.clear();
     return written;
   }

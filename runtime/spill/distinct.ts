@@ -35,7 +35,9 @@ export class Distinct {
     // A temporary table lies in a file that SQLite has already unlinked.
     const database = new Driver(":memory:");
     this.run.execution.onEnd(() => void database.close());
-    database.exec("pragma temp_store = file; create temp table seen (key text primary key) without rowid; pragma temp.cache_size = -32000; begin");
+    database.exec(
+      "pragma temp_store = file; create temp table seen (key text primary key) without rowid; pragma temp.cache_size = -32000; begin",
+    );
     return database.prepare<[string[]]>("insert or ignore into seen values (?)");
   }
 }

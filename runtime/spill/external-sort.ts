@@ -13,7 +13,8 @@ interface Head<T> {
 
 /** Merges sorted files through a heap. Of equal values, that of the earlier file comes first. */
 function* merged<T>(files: readonly ValueFile<T>[], compare: (a: T, b: T) => number): Generator<T[]> {
-  const precedes = (a: Head<T>, b: Head<T>): boolean => (compare(a.page[a.index], b.page[b.index]) || a.rank - b.rank) < 0;
+  const precedes = (a: Head<T>, b: Head<T>): boolean =>
+    (compare(a.page[a.index], b.page[b.index]) || a.rank - b.rank) < 0;
   const heap = files.map((file, rank): Head<T> => {
     const pages = file.read();
     return { pages, rank, page: pages.next().value as T[], index: 0 };

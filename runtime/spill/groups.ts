@@ -35,7 +35,8 @@ export class Groups<Totals> {
   add(key: Key, totals: Totals): Totals {
     if (this.late === undefined) {
       this.groups.set(key, totals);
-      if (this.budget.isFullWith([String(key), totals])) this.late = new ExternalSort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
+      if (this.budget.isFullWith([String(key), totals]))
+        this.late = new ExternalSort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
     } else {
       if (this.open !== undefined) this.late.add(this.open);
       this.open = [`${typeof key} ${String(key)}`, this.seen++, totals];

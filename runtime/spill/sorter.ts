@@ -30,7 +30,9 @@ export class Sorter<T> {
 
   add(keys: unknown[], value: T, origin: Origin | undefined): void {
     this.file ??= origin?.file;
-    const more = this.options.keepsRaw ? [value, origin?.line ?? null, origin?.raw() ?? null] : [value, origin?.line ?? null];
+    const more = this.options.keepsRaw
+      ? [value, origin?.line ?? null, origin?.raw() ?? null]
+      : [value, origin?.line ?? null];
     this.entries.add(keys.concat(more));
   }
 

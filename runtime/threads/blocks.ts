@@ -50,7 +50,10 @@ export class BlockFile {
 
   /** The bytes from a position on, up to an end. They are valid until the next call. */
   read(position: number, end: number): Buffer {
-    return this.buffer.subarray(0, readSync(this.file.descriptor, this.buffer, 0, Math.min(CHUNK_BYTES, end - position), position));
+    return this.buffer.subarray(
+      0,
+      readSync(this.file.descriptor, this.buffer, 0, Math.min(CHUNK_BYTES, end - position), position),
+    );
   }
 
   /** Where a block starts: at the first likely record after its nominal start. This is a guess, which the cursors then prove. */

@@ -41,13 +41,16 @@ export class SharedLoop<Captured, Out> {
     const file = localFileOf(document);
     const workers = file === undefined ? 0 : workersFor(file.size, run.execution.pool.env.FLOWC_THREADS);
     const sink = this.result && run.outputSink();
-    if (file === undefined || workers < 1 || (sink !== undefined && (!(sink instanceof DocumentSink) || sink.decoded))) return document;
+    if (file === undefined || workers < 1 || (sink !== undefined && (!(sink instanceof DocumentSink) || sink.decoded)))
+      return document;
 
     const absorb: Split["absorb"] = ({ counts, written, groups: entries }) => {
       if (written !== undefined) sink?.addWritten(written);
       if (groups !== undefined) for (const entry of unpackValue(entries) as GroupEntry<unknown>[]) groups.absorb(entry);
       for (const { done, ...place } of counts) {
-        const site = [...run.execution.tallies.keys()].find(({ file: path, line, column }) => path === place.file && line === place.line && column === place.column);
+        const site = [...run.execution.tallies.keys()].find(
+          ({ file: path, line, column }) => path === place.file && line === place.line && column === place.column,
+        );
         run.execution.tally(site ?? place).done += done;
       }
     };
@@ -55,8 +58,20 @@ export class SharedLoop<Captured, Out> {
       rows: (profile) => {
         const cursor = (profile.format ?? plainFormat).cursor(profile, false);
         if (cursor.marker === undefined) return document.rows(profile);
-        const loop = { program: new URL(this.program), loop: this.name, captured: packValue(captured), contentType: sink?.format.contentType };
-        const rows = new SplitRows(cursor, { ...loop, path: file.path, name: document.name, workers, absorb, ended: () => (busyWorkers -= workers) });
+        const loop = {
+          program: new URL(this.program),
+          loop: this.name,
+          captured: packValue(captured),
+          contentType: sink?.format.contentType,
+        };
+        const rows = new SplitRows(cursor, {
+          ...loop,
+          path: file.path,
+          name: document.name,
+          workers,
+          absorb,
+          ended: () => (busyWorkers -= workers),
+        });
         busyWorkers += workers;
         return rows;
       },
@@ -65,10 +80,13 @@ export class SharedLoop<Captured, Out> {
 }
 
 /** Describes such a loop. `program` is the address of the module that a worker imports, where this call then sets it to work. */
-export function shareLoop<Captured, Out = never>(...definition: ConstructorParameters<typeof SharedLoop<Captured, Out>>): SharedLoop<Captured, Out> {
+export function shareLoop<Captured, Out = never>(
+  ...definition: ConstructorParameters<typeof SharedLoop<Captured, Out>>
+): SharedLoop<Captured, Out> {
   const loop = new SharedLoop<Captured, Out>(...definition);
   const assignment = (workerData as { flowcAssignment?: Assignment } | null)?.flowcAssignment;
   // The rest of the module must have run first.
-  if (assignment?.loop === definition[1]) setImmediate(() => void work(loop as SharedLoop<unknown, unknown>, assignment));
+  if (assignment?.loop === definition[1])
+    setImmediate(() => void work(loop as SharedLoop<unknown, unknown>, assignment));
   return loop;
 }

@@ -55,9 +55,20 @@ export class SplitRows implements Source<Row> {
     this.file = new BlockFile(shared);
     this.claims = new Int32Array(new SharedArrayBuffer(4 * (this.file.count + 2)));
     const { loop, captured, contentType } = split;
-    const assignment: Assignment = { ...shared, loop, captured, contentType, claims: this.claims, reach: 2 + 3 * split.workers };
+    const assignment: Assignment = {
+      ...shared,
+      loop,
+      captured,
+      contentType,
+      claims: this.claims,
+      reach: 2 + 3 * split.workers,
+    };
     this.workers = Array.from({ length: split.workers }, () =>
-      new Worker(split.program, { workerData: { flowcAssignment: assignment }, resourceLimits: RESOURCE_LIMITS, execArgv: [] })
+      new Worker(split.program, {
+        workerData: { flowcAssignment: assignment },
+        resourceLimits: RESOURCE_LIMITS,
+        execArgv: [],
+      })
         .on("message", (result: BlockResult) => {
           this.results.set(result.block, result);
           this.wake?.();
@@ -116,7 +127,8 @@ export class SplitRows implements Source<Row> {
   }
 
   private async takeResult(): Promise<boolean> {
-    while (!this.results.has(this.block) && !this.isWorkerLost) await new Promise<void>((resolve) => (this.wake = resolve));
+    while (!this.results.has(this.block) && !this.isWorkerLost)
+      await new Promise<void>((resolve) => (this.wake = resolve));
     const work = this.results.get(this.block)?.work;
     this.results.delete(this.block);
     if (work === undefined || this.marker === undefined || work.seam !== this.cursor.seam!()) return false;

@@ -26,7 +26,7 @@ function prime(file: BlockFile, { size, blockBytes }: Assignment, profile: Reada
   const cursor = (profile.format ?? plainFormat).cursor(profile, false);
   let marker: Marker | undefined;
   let end = Math.min(size, blockBytes);
-  for (let position = 0; position < end; ) {
+  for (let position = 0; position < end;) {
     const chunk = file.read(position, end);
     position = chunk.length === 0 ? end : position + chunk.length;
     cursor.feed(chunk);
@@ -75,7 +75,9 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
   const file = new BlockFile(assignment);
   const captured = unpackValue(assignment.captured);
   const { result } = loop;
-  const format = result && [result.format, jsonl(), plainFormat].find((candidate) => candidate?.contentType === assignment.contentType);
+  const format =
+    result &&
+    [result.format, jsonl(), plainFormat].find((candidate) => candidate?.contentType === assignment.contentType);
   const sink = result && format && new DocumentSink(result, format);
   const outlet = sink === undefined ? discarding() : collecting(sink);
   let primed: Primed | undefined;
@@ -84,7 +86,10 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
     const giveUp = (): never => {
       throw new Error("this block needs the main thread");
     };
-    const execution = new Execution({ logger: { info: giveUp, warn: giveUp, error: giveUp }, observer: { failed: giveUp } }, false);
+    const execution = new Execution(
+      { logger: { info: giveUp, warn: giveUp, error: giveUp }, observer: { failed: giveUp } },
+      false,
+    );
     let firstLine = 0;
     const records: Records = {
       rows(profile) {
@@ -96,14 +101,33 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
     const groups = await loop.steps(new Run(execution, outlet, outlet, {}), records, captured);
     const { cursor, seam } = primed!;
     if (cursor.seam!() !== seam) giveUp();
-    const counts = Array.from(execution.tallies, ([{ file: path, line, column }, { done }]) => ({ file: path, line, column, done }));
-    return { seam, lines: cursor.lastLine!() - firstLine, counts, written: sink?.takeWritten(), groups: groups && packValue(groups.entries()) };
+    const counts = Array.from(execution.tallies, ([{ file: path, line, column }, { done }]) => ({
+      file: path,
+      line,
+      column,
+      done,
+    }));
+    return {
+      seam,
+      lines: cursor.lastLine!() - firstLine,
+      counts,
+      written: sink?.takeWritten(),
+      groups: groups && packValue(groups.entries()),
+    };
   }
 
-  for (let misses = 0, block = claim(assignment, file.count); block !== undefined; block = claim(assignment, file.count)) {
+  for (
+    let misses = 0, block = claim(assignment, file.count);
+    block !== undefined;
+    block = claim(assignment, file.count)
+  ) {
     const done = await attempt(block).catch(() => undefined);
     // Larger buffers are the writer's own, and can be handed over without a copy.
-    const buffers = new Set(done?.written?.bytes.filter((bytes) => bytes.length > Buffer.poolSize).map((bytes) => bytes.buffer as ArrayBuffer));
+    const buffers = new Set(
+      done?.written?.bytes
+        .filter((bytes) => bytes.length > Buffer.poolSize)
+        .map((bytes) => bytes.buffer as ArrayBuffer),
+    );
     parentPort!.postMessage({ block, work: done } satisfies BlockResult, [...buffers]);
     misses = done === undefined ? misses + 1 : 0;
     if (misses >= MOST_MISSES) return;

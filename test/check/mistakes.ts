@@ -32,11 +32,7 @@ export const mistakes: Record<Code, Mistake[]> = {
     ['const a: text = embed(«"./a.txt"»)'],
     ['extern fn f() -> int from «"./f.ts"»'],
   ],
-  "outside-project": [
-    ['const a = embed(«"../a.txt"»)'],
-    ['const a = embed(«"/a.txt"»)'],
-    ['import { A } from «"x/../../a.flow"»'],
-  ],
+  "bad-path": [['const a = embed(«"/a.txt"»)'], ['import { A } from «"C:/a.flow"»']],
   "import-cycle": [
     [
       'import { a } from "./a.flow"\nconst b = 1',

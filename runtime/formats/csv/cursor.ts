@@ -82,6 +82,7 @@ class CsvCursor extends ByteCursor {
     const { table } = this;
     const header = this.finder.find(table, this.ended);
     if (header === undefined) return undefined;
+    this.header = table.utf8(0, header.next);
     this.position = header.next;
     this.line = header.line;
     this.splitter.dialect = header.columns.dialect;
