@@ -21,10 +21,18 @@ export function encodeText(text: string, encoding?: Charset, at?: Site): Uint8Ar
   return encoding === undefined ? bytesOf(text, at) : encoding.encode(text, at);
 }
 
-/** The text of bytes in a character set, or else in UTF-8, without a byte order mark. */
+/** The character set that a document's content type names, unless its bytes are UTF-8. */
+export function declaredCharset({ contentType = "", decoded }: Document): string | undefined {
+  const name = /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(contentType)?.[1];
+  return decoded || name === undefined || /^utf-?8$/i.test(name) ? undefined : name;
+}
+
+/** The text of bytes in the given character set, else in the declared one, else in UTF-8, without a byte order mark. */
 export function decodeText(value: Uint8Array | Document, encoding?: Charset, at?: Site): string {
   const bytes = bytesOf(value, at);
   if (encoding !== undefined && !(value instanceof Document && value.decoded)) return encoding.decode(bytes, at);
+  const declared = value instanceof Document ? declaredCharset(value) : undefined;
+  if (declared !== undefined) return charset(declared).decode(bytes, at);
   return textOfBytes(bytes, at).replace(/^\ufeff/, "");
 }
 

@@ -3,9 +3,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { statement } from "../../runtime/connectors/connector.js";
 import { addressOf } from "../../runtime/connectors/http/address.js";
+import { decodeText } from "../../runtime/documents/binary.js";
 import { Document } from "../../runtime/documents/document.js";
 import { basic, bearer, header, http, oauth2 } from "../../runtime/entries/http.js";
 import { csv } from "../../runtime/formats/formats.js";
+import { charset } from "../../runtime/values/charset.js";
 import { Decimal } from "../../runtime/values/decimal.js";
 import { Duration } from "../../runtime/values/instant.js";
 import { freePort } from "../support/servers/ports.js";
@@ -123,6 +125,15 @@ describe("replies", () => {
     );
     const { result } = await call(connect(server.url), "get");
     expect(await recordsOf(profileOf({ name: "text" }, csv()), result)).toEqual([{ name: "crème €" }]);
+  });
+
+  test("a reply's text is in its declared character set, unless another is given", async () => {
+    const headers = { "content-type": 'text/plain; charset="windows-1252"' };
+    const server = await serve((_, response) => response.writeHead(200, headers).end(Buffer.from([0xe8, 0x80])));
+    const { result } = await call(connect(server.url), "get");
+    await result.load();
+    expect([decodeText(result), decodeText(result, charset("windows-1251"))]).toEqual(["è€", "иЂ"]);
+    expect(decodeText(Document.from("è€", { contentType: headers["content-type"] }))).toBe("è€");
   });
 
   test("an empty reply that claims to be packed is empty", async () => {

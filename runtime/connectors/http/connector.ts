@@ -82,7 +82,7 @@ async function listen(_: HttpSession, host: ListenerHost<HttpRequest>, method: s
 export const http = defineConnector({
   kind: "http",
   open: (options: HttpOptions, context: OpenContext) => new HttpSession(options, context),
-  secrets: secretsOf,
+  secrets: (options: HttpOptions) => secretsOf(options),
   operations: {
     get: operation("GET"),
     post: operation("POST"),

@@ -1,4 +1,5 @@
 /** The documents that travel over HTTP. */
+import { declaredCharset } from "../../documents/binary.js";
 import { DocumentRows } from "../../documents/document-rows.js";
 import { type Content, Document, type DocumentFacts, utf8 } from "../../documents/document.js";
 import { ListSource, type Readable, type Source } from "../../documents/source.js";
@@ -26,8 +27,8 @@ class HeaderIndex extends Index<string, string> {
 
 /** A document as UTF-8, if its content type names another character set. */
 export function inDeclaredCharset(document: Document): Document {
-  const name = /;\s*charset\s*=\s*"?([^\s;"]+)/i.exec(document.contentType ?? "")?.[1];
-  if (name === undefined || /^utf-?8$/i.test(name)) return document;
+  const name = declaredCharset(document);
+  if (name === undefined) return document;
   async function* open(): AsyncGenerator<Uint8Array> {
     const decoder = charset(name!).decoder();
     for await (const chunk of document.chunks()) yield utf8(decoder.write(chunk));

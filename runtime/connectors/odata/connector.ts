@@ -135,7 +135,7 @@ async function remove(call: ODataCall, set: string, key: unknown, options: Chang
 export const odata = defineConnector({
   kind: "odata",
   open: (options: ODataOptions, context: OpenContext) => new ODataSession(options, context),
-  secrets: secretsOf,
+  secrets: (options: ODataOptions) => secretsOf(options),
   operations: { query, get, create, update, delete: remove },
   replies: { query: "rows", get: "rows", create: "rows" },
 });
