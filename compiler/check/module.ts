@@ -23,6 +23,7 @@ import { planProcess } from "./declarations/processes.js";
 import type { Facts } from "./facts.js";
 import { componentFinder } from "./graph.js";
 import { checkProfileCycles, planProfile } from "./profiles/index.js";
+import { checkTests } from "./tests/index.js";
 
 export interface CheckedModule {
   readonly module: Module;
@@ -154,12 +155,13 @@ export function checkModule(
   for (const { signature, context } of tasks) signature?.(context);
   completeAll([...mentionedFirst(file, declarations, "const"), ...declarations]);
   for (const { declaration, body, context } of tasks) withinStack(file, declaration, () => body?.(context));
+  const tests = checkTests(file, syntax.declarations);
   for (const work of file.afterwards) work();
   checkProfileCycles(
     file,
     declarations.filter((declaration) => declaration.kind === "profile"),
   );
-  const module = { file: syntax.file, declarations: orderByNeed(file, declarations) };
+  const module = { file: syntax.file, declarations: orderByNeed(file, declarations), tests };
   for (const declaration of declarations)
     noteDeclaration({ file }, { text: declaration.name, span: declaration.place.span }, declaration);
   const exports = new Map(declarations.toReversed().map((declaration) => [declaration.name, declaration]));

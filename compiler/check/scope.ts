@@ -12,6 +12,7 @@ export interface Scope extends Context {
   readonly realm: "pure" | "connection" | "process";
   /** Inside a lambda or `try`, where nothing can be waited for. */
   readonly immediate?: boolean;
+  readonly isTest?: boolean;
   readonly variables: Map<string, Variable>;
   /** The paths that a condition has shown to be set. */
   readonly narrowed: Set<string>;

@@ -64,6 +64,7 @@ export async function link(root: string, modules: readonly Module[], options: Li
   // A worker imports the whole program, and what a script does on being imported must not happen twice.
   const threads =
     !emit.trace &&
+    !emit.tests &&
     modules.every(({ declarations }) => declarations.every(({ kind }) => kind !== "extern" && kind !== "connector"));
   const files = [];
   for (const module of modules) files.push(await generate(module, { ...emit, threads, out: OUT, pretty: false }));

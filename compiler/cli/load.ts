@@ -27,10 +27,10 @@ function cacheFolder(): string {
   return FLOWC_HOME ? resolve(FLOWC_HOME, "cache") : resolve(XDG_CACHE_HOME || join(homedir(), ".cache"), "flowc");
 }
 
-function cachedProgram(folder: string, key: string): string | undefined {
+function cachedProgram(workspace: Workspace, folder: string, key: string): string | undefined {
   try {
     const { inputs, program } = JSON.parse(String(readIfPresent(join(folder, `${key}.json`)))) as Manifest;
-    const isFresh = Object.entries(inputs).every(([path, hash]) => hashOf(readIfPresent(path)) === hash);
+    const isFresh = Object.entries(inputs).every(([path, hash]) => hashOf(workspace.read(path)) === hash);
     return isFresh && statSync(join(folder, program)).size > 0 ? pathToFileURL(join(folder, program)).href : undefined;
   } catch {
     return undefined;
@@ -72,7 +72,7 @@ async function compileProgram(
     return content;
   };
   const { code, scripts } = await link(workspace.root, checked({ ...workspace, read }).modules, options);
-  for (const script of scripts) inputs[script] = hashOf(readIfPresent(script));
+  for (const script of scripts) inputs[script] = hashOf(workspace.read(script));
   return store(folder, key, code, inputs);
 }
 
@@ -80,7 +80,7 @@ async function compileProgram(
 export async function loadProgram(workspace: Workspace, options: LinkOptions = {}): Promise<Program> {
   const folder = cacheFolder();
   const key = hashOf(JSON.stringify([build, import.meta.url, workspace.root, workspace.entries, options]));
-  const address = cachedProgram(folder, key) ?? (await compileProgram(workspace, options, folder, key));
+  const address = cachedProgram(workspace, folder, key) ?? (await compileProgram(workspace, options, folder, key));
   const { modules } = (await import(address)) as Pick<Program, "modules">;
   return { modules, entries: workspace.entries, root: workspace.root };
 }

@@ -39,11 +39,24 @@ withRunOptions(flowc.command("run <file> [process]"))
     (await import("./run-process.js")).runProcess(await programAt([file]), name, flags),
   );
 
+flowc
+  .command("test [paths...]")
+  .description("run the test blocks")
+  .option("--only <text>", "only the tests with this in their title")
+  .option("-u, --update", "write the golden files")
+  .option("--junit <file>", "write the results as JUnit XML")
+  .option("-w, --watch", "run them again on each change")
+  .action(async (paths, flags) => (await import("./commands/test.js")).testCommand(paths, flags));
+
 withServeOptions(flowc.command("serve [paths...]"))
   .description("run schedules and listeners until stopped")
   .action(async (paths, flags) => (await import("./serve-program.js")).serveProgram(await programAt(paths), flags));
 
-addRunsCommands(flowc, async (run) => (await import("./load.js")).programOf(run));
+addRunsCommands(flowc, async (run) => (await import("./load.js")).programOf(run))
+  .command("to-test <id>")
+  .description("turn a failed run into a test")
+  .option("--append", "add it to the process's file, rather than printing it")
+  .action(async (id, flags) => (await import("./commands/to-test.js")).toTestCommand(id, flags));
 
 flowc
   .command("connections [paths...]")

@@ -13,7 +13,8 @@ export interface Program {
   readonly root?: string;
 }
 
-const exportsOf = ({ modules }: Program, paths: Iterable<string>): unknown[] =>
+/** The exports of some of a program's files. */
+export const exportsOf = ({ modules }: Program, paths: Iterable<string>): unknown[] =>
   [...paths].flatMap((path) => Object.values(modules.get(path) ?? {}));
 
 /** The processes of the files that the command named. */

@@ -13,6 +13,8 @@ export interface EmitOptions {
   readonly runtime: string;
   /** Report each step's value to the run's observer. */
   readonly trace?: boolean;
+  /** Export the `test` blocks too. */
+  readonly tests?: boolean;
   /** Let worker threads help with large files. They import the module that the code ends up in, so that must do nothing else. */
   readonly threads?: boolean;
 }

@@ -15,3 +15,6 @@ export function sourceOf(text: string): string | undefined {
     ? found[1].replace(/(%[0-9A-F]{2})+/g, (encoded) => new URLSearchParams(`=${encoded}`).get("")!)
     : undefined;
 }
+
+/** The export that lists a module's tests. No declaration can have this name. */
+export const TESTS_EXPORT = "$tests";

@@ -4,7 +4,9 @@ import { CONTRACT } from "../../runtime/contract.js";
 import type { Declaration, Module } from "../ir/declarations.js";
 import { type EmitOptions, ModuleContext } from "./context.js";
 import { constant, declarationStatements, profileConstant } from "./declarations.js";
-import { headerOf } from "./header.js";
+import { headerOf, TESTS_EXPORT } from "./header.js";
+import { processCode } from "./processes.js";
+import { Scope } from "./scope.js";
 import { isPlainName, quote } from "./text.js";
 
 /** A declaration's value may use those of lower ranks as soon as the module loads. */
@@ -74,6 +76,10 @@ export function emitModule(module: Module, options: EmitOptions): string {
       .flatMap((declaration) => declarationStatements(declaration, context));
   const profiles = ranked((rank) => rank === 0);
   const others = ranked((rank) => rank > 0);
+  if (options.tests) {
+    const tests = module.tests.map((test) => processCode(test, "object", Scope.of(context, "test")).value);
+    others.push(constant({ name: TESTS_EXPORT, isExported: true }, `[${tests.join(",\n")}]`));
+  }
   for (const [name, code] of context.sharedLoops) others.push(constant({ name, isExported: false }, code));
   // Writing one of these may ask for another, which the iteration then reaches.
   for (const { name, type } of context.anonymous.values())

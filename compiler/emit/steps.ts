@@ -106,6 +106,7 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
   const code = (node: Expression): string => expressionCode(node, scope);
   switch (step.kind) {
     case "let":
+      if (step.variable.type.kind === "nothing") return [`${code(step.value)};`];
       return [bindingCode({ variable: step.variable, value: step.value }, scope)];
     case "effect":
       if (step === setting.returned && step.effect.kind === "operation")

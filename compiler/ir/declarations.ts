@@ -83,4 +83,6 @@ export type Declaration = Profile | Constant | State | Callable | ExternConnecto
 export interface Module {
   readonly file: SourceFile;
   readonly declarations: Declaration[];
+  /** Its `test` blocks, each as a process named by its title. */
+  readonly tests: Process[];
 }

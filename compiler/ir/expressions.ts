@@ -94,7 +94,7 @@ export type Expression = { readonly type: Type; readonly span: Span } &
     | { kind: "call"; callee: Callable; arguments: Expression[] }
     /** One argument for each parameter of the description; `undefined` where an optional one is left out. */
     | { kind: "builtin"; builtin: Builtin; receiver: Expression; arguments: (Expression | undefined)[] }
-    /** `bearer(token)`, `cursor(from: "next")`: a value that only a connector's option takes. */
+    /** `bearer(token)`, `cursor(from: "next")`: a value that only a connector's option takes. A test's own steps are such calls too. */
     | { kind: "helper"; helper: Helper; arguments: (Expression | undefined)[] }
     /**
      * A change of representation, to this node's type: `int` to decimal or `float`; a decimal to a scale; any value to text

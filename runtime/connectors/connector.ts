@@ -1,6 +1,7 @@
 /** The contract between connectors and the engine. A connector talks to its system; the engine counts, batches and reports. */
 import { Failure, type Site } from "../failure.js";
 import type { BatchSender } from "../process/batch.js";
+import { Abort } from "../process/endings.js";
 import type { Execution } from "../process/execution.js";
 import type { Logger } from "../process/logger.js";
 import type { Dependency } from "../process/process.js";
@@ -70,6 +71,8 @@ type ListenerOperation<S> = (session: S, host: never, ...args: never[]) => Promi
 
 export interface ConnectorDefinition<Options, S extends Session, Operations, Listeners> {
   readonly kind: string;
+  /** It is the user's own. */
+  readonly isCustom?: boolean;
   open(options: Options, context: OpenContext): Promise<S> | S;
   /** The texts among the options that no message may show. A password in `url` is found without this. */
   secrets?(options: Options): (string | null | undefined)[];
@@ -180,7 +183,7 @@ function stepOf(connection: Connection, name: string, operation: AnyOperation, r
     try {
       execution.throwIfCancelled();
       const standIn = execution.pool.standIn(connection, name);
-      if (standIn !== undefined) return passed(execution, site, asReply(await standIn(...args), replyKind));
+      if (standIn !== undefined) return passed(execution, site, await asReply(await standIn(...args), replyKind));
       const opening = sessionOf(run);
       const call = { session: opening instanceof Promise ? await opening : opening, run, site };
       const reply =
@@ -207,7 +210,7 @@ function failed(execution: Execution, site: Site, thrown: unknown): Failure {
   execution.tally(site).failed++;
   const failure = execution.pool.failure(thrown, site);
   // One failure may serve a whole batch, and each document's gets that document's place.
-  return failure.kind === "data" || failure.kind === "rejected"
+  return !(failure instanceof Abort) && (failure.kind === "data" || failure.kind === "rejected")
     ? new Failure(failure.kind, failure.message, { ...failure })
     : failure;
 }

@@ -50,6 +50,7 @@ export function customConnector<Options extends object, Operations>(definition: 
       sorted(() => call.session.methods[name](...args));
   const connector = defineConnector<Options, Opened, Record<string, ReturnType<typeof operationOf>>>({
     kind,
+    isCustom: true,
     async open(options: Options, { env, conceal }): Promise<Opened> {
       const values = new Set<unknown>(Object.values(env));
       for (const value of Object.values(options)) if (values.has(value)) conceal(value as string);

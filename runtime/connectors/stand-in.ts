@@ -2,7 +2,7 @@
 import { DocumentRows } from "../documents/document-rows.js";
 import { Document, type DocumentInput } from "../documents/document.js";
 import { ListSource, type Records } from "../documents/source.js";
-import { plainFormat } from "../formats/formats.js";
+import { csv, plainFormat } from "../formats/formats.js";
 import { jsonText } from "../values/json.js";
 
 /** A reply that is a `Document`, `Records` or a `Source`. */
@@ -19,15 +19,18 @@ function asDocument(reply: unknown): Document {
     : Document.from(jsonText(reply), { contentType: "application/json" });
 }
 
-/** A stand-in's reply in the form of the real one. Rows are given as JSON, or as objects keyed by column. */
+async function rowsOf(document: Document): Promise<Records> {
+  const isJson = /^\s*[[{]/.test(new TextDecoder().decode((await document.load()).subarray(0, 256)));
+  return { rows: (profile) => new DocumentRows([document].values(), profile, isJson ? plainFormat : csv()) };
+}
+
+/** A stand-in's reply in the form of the real one. Rows are given as JSON or CSV, or as objects keyed by column. */
 export function asReply(reply: unknown, kind: ReplyKind | undefined): unknown {
   switch (kind) {
     case "document":
       return asDocument(reply ?? "");
     case "rows":
-      return {
-        rows: (profile) => new DocumentRows([asDocument(reply ?? [])].values(), profile, plainFormat),
-      } satisfies Records;
+      return rowsOf(asDocument(reply ?? []));
     case "stream":
       return new ListSource((reply ?? []) as unknown[]);
     default:

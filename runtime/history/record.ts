@@ -14,6 +14,7 @@ export interface FailureRecord {
   readonly line?: number;
   readonly field?: string;
   readonly raw?: string;
+  readonly header?: string;
   readonly status?: number;
   /** A `catch` took it. */
   readonly handled?: boolean;
@@ -68,7 +69,7 @@ export const clipped = (text: string, longest = LONGEST_TEXT): string =>
 
 /** A failure as the history keeps it. */
 export function failureRecord(
-  { kind, message, site, file, line, field, raw, status }: Failure,
+  { kind, message, site, file, line, field, raw, header, status }: Failure,
   handled?: boolean,
 ): FailureRecord {
   return {
@@ -79,6 +80,7 @@ export function failureRecord(
     line,
     field,
     raw: raw && clipped(raw),
+    header: header && clipped(header),
     status,
     handled: handled || undefined,
   };

@@ -7,6 +7,9 @@ import { Instant } from "../values/instant.js";
 import type { Batch } from "./batch.js";
 import { cancelled } from "./endings.js";
 import { type Logger, standardError } from "./logger.js";
+import type { Outlet } from "./outlet.js";
+import type { AnyProcess } from "./process.js";
+import type { Run } from "./run.js";
 
 /** The time and chance that a run sees. Tests bring their own. */
 export interface Clock {
@@ -45,6 +48,13 @@ export interface RunOptions {
   readonly pool?: ConnectionPool;
   /** Collects this run's one write together with those of other runs. */
   readonly batch?: Batch;
+  /** Takes over the calls of other processes, as a test does to give each a run of its own. */
+  readonly call?: (
+    process: AnyProcess,
+    parameters: object,
+    result: Outlet<unknown>,
+    caller: Run<unknown>,
+  ) => Promise<void>;
 }
 
 /** How many documents have passed a step, and how many have failed there. */
@@ -73,6 +83,7 @@ export class Execution {
   readonly pool: ConnectionPool;
   readonly signal: AbortSignal | undefined;
   readonly observer: Observer | undefined;
+  readonly call: RunOptions["call"];
   readonly tallies = new Map<Site, Tally>();
   /** Documents that failed with no `catch` to take them. */
   failed = 0;
@@ -95,6 +106,7 @@ export class Execution {
     this.logger = options.logger ?? standardError;
     this.signal = options.signal;
     this.observer = options.observer;
+    this.call = options.call;
     this.pool = options.pool ?? new ConnectionPool(options);
     if (options.pool === undefined) this.onEnd(() => this.pool.close());
   }

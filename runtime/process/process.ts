@@ -73,13 +73,14 @@ export interface RunReport {
 /** A compiled process. */
 export class Process<Parameters = object, Out = never> {
   private readonly declared: { name: string; optional?: boolean }[];
-  private readonly steps: { body(run: Run<Out>, parameters: Parameters): Promise<void> | void };
+  // Declared as a method is, so that any process also serves as one of unknown parameters.
+  readonly body: { body(run: Run<Out>, parameters: Parameters): Promise<void> | void }["body"];
 
   constructor(
     readonly definition: ProcessDefinition<Out>,
     body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
   ) {
-    this.steps = { body };
+    this.body = body;
     this.declared = declaredParameters(definition);
   }
 
@@ -107,7 +108,7 @@ export class Process<Parameters = object, Out = never> {
         if (preparing !== undefined) await preparing;
       }
       try {
-        await this.steps.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters));
+        await this.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters));
       } catch (thrown) {
         if (!(thrown instanceof Finish)) throw thrown;
       }
@@ -137,9 +138,11 @@ export class Process<Parameters = object, Out = never> {
     parameters: Parameters,
     pace: Outlet<unknown>,
   ): Promise<void> {
+    const { call } = run.execution;
+    if (call !== undefined) return call(this, parameters as object, result, run);
     // A process that calls itself must not use up the stack, or keep its signal from being heard.
     await run.execution.breathe();
-    await this.steps.body(run.yieldingTo(result.sink, pace), parameters);
+    await this.body(run.yieldingTo(result.sink, pace), parameters);
   }
 
   private async complete(

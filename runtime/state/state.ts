@@ -4,6 +4,7 @@ import type { Execution } from "../process/execution.js";
 import type { Dependency } from "../process/process.js";
 import type { Run } from "../process/run.js";
 import type { Sink } from "../process/sinks.js";
+import type { Query } from "../store/database.js";
 import { storeOf } from "../store/store.js";
 import { packValue, unpackValue } from "../values/codec.js";
 import { saveOnCommit } from "./saving.js";
@@ -65,27 +66,22 @@ export class State<T> implements Dependency {
   }
 
   async prepare(execution: Execution): Promise<void> {
-    const { key, type } = this;
-    const [stored] = await storeOf(execution.pool).query<{ type: string; value: string }>(
-      "select type, value from flowc_state where name = ?",
-      [key],
-    );
-    if (stored !== undefined && stored.type !== type) {
-      throw new Failure(
-        "broken",
-        `the state ${this.name} was saved as ${stored.type} and is now declared as ${type}; give it a new name to start afresh`,
-      );
-    }
-    const loaded = stored === undefined ? this.initial : (unpackValue(JSON.parse(stored.value)[0]) as T);
+    const stored = await this.read(execution);
+    const loaded = this.valueOf(stored);
     const { sink } = execution.local(this, () => ({ sink: new Latest(() => loaded) }));
-    saveOnCommit(execution, () => {
-      if (!sink.isSet) return [];
-      const sql =
-        "insert into flowc_state values (?, ?, ?) on conflict (name) do update set value = excluded.value where flowc_state.value = ?";
-      return [
-        { sql, values: [key, type, JSON.stringify([packValue(sink.value)]), stored?.value ?? ""], required: true },
-      ];
-    });
+    saveOnCommit(execution, () => (sink.isSet ? [this.saving(sink.value, stored)] : []));
+  }
+
+  /** Saves at once what a test has set, for the run that it is about to start. */
+  async store(execution: Execution): Promise<void> {
+    const { sink } = this.targetIn(execution);
+    if (sink.isSet)
+      await storeOf(execution.pool).transact([this.saving(sink.value, await this.read(execution))], false);
+  }
+
+  /** Shows a test what that run has saved. */
+  async refresh(execution: Execution): Promise<void> {
+    this.targetIn(execution).sink.push(this.valueOf(await this.read(execution)));
   }
 
   get(run: Run<unknown>): T {
@@ -97,7 +93,34 @@ export class State<T> implements Dependency {
   }
 
   private latest(run: Run<unknown>): Latest<T> {
-    return run.sinkFor(run.execution.local(this, () => ({ sink: new Latest(() => this.initial) }))) as Latest<T>;
+    return run.sinkFor(this.targetIn(run.execution)) as Latest<T>;
+  }
+
+  private targetIn(execution: Execution): { sink: Latest<T> } {
+    return execution.local(this, () => ({ sink: new Latest(() => this.initial) }));
+  }
+
+  private async read({ pool }: Execution): Promise<string | undefined> {
+    const [stored] = await storeOf(pool).query<{ type: string; value: string }>(
+      "select type, value from flowc_state where name = ?",
+      [this.key],
+    );
+    if (stored === undefined || stored.type === this.type) return stored?.value;
+    throw new Failure(
+      "broken",
+      `the state ${this.name} was saved as ${stored.type} and is now declared as ${this.type}; give it a new name to start afresh`,
+    );
+  }
+
+  private valueOf(stored: string | undefined): T {
+    return stored === undefined ? this.initial : (unpackValue(JSON.parse(stored)[0]) as T);
+  }
+
+  /** The statement that saves a value, provided that the store still has what this run read. */
+  private saving(value: T, stored: string | undefined): Query & { required: true } {
+    const sql =
+      "insert into flowc_state values (?, ?, ?) on conflict (name) do update set value = excluded.value where flowc_state.value = ?";
+    return { sql, values: [this.key, this.type, JSON.stringify([packValue(value)]), stored ?? ""], required: true };
   }
 }
 

@@ -17,6 +17,7 @@ import type * as tree from "../../syntax/tree.js";
 import { complete, note, noteDeclaration, report } from "../context.js";
 import { bare, checkLoosely, type Syntax } from "../expressions/index.js";
 import { findVariable, isUndeclared, type Scope } from "../scope.js";
+import { checkFeeding } from "../tests/index.js";
 import { demand } from "../types/mismatch.js";
 import { isData } from "../types/relations.js";
 import { type Bindings, substitute } from "../types/variables.js";
@@ -47,6 +48,8 @@ function checkChanges(scope: Scope, call: Syntax<"call">): Effect | "invalid" {
 function checkProcessCall(scope: Scope, name: tree.Name, process: Process, call: Syntax<"call">): Effect {
   complete(scope.file, process);
   noteDeclaration(scope, name, process);
+  const feeding = checkFeeding(scope, process, call);
+  if (feeding !== undefined) return feeding;
   scope.file.afterwards.push(() => {
     if (process.trigger?.kind !== "listener") return;
     report(scope, "wrong-kind", name.span, `\`${name.text}\` is started by its listener, and cannot be called`, {

@@ -7,6 +7,7 @@ import { methodNames } from "../calls/methods.js";
 import { connectionNamedBy, findOperation } from "../calls/operations.js";
 import { type Context, incomplete, invalid, listed, note, reject, report, reportUnknown, textAt } from "../context.js";
 import { isUndeclared, type Scope } from "../scope.js";
+import { checkObservation } from "../tests/observations.js";
 import { coerce, ifPresent } from "../types/coerce.js";
 import { demand, demandPresent, shown } from "../types/mismatch.js";
 import { findField, unscaled } from "../types/relations.js";
@@ -59,6 +60,8 @@ export function checkMember(scope: Scope, syntax: Syntax<"member">): Expression 
   if (syntax.target.kind === "name" && syntax.target.name.text === "run" && isUndeclared(scope, "run")) {
     return checkRunMember(scope, syntax.target.name, syntax);
   }
+  const observation = scope.isTest ? checkObservation(scope, syntax) : undefined;
+  if (observation !== undefined) return observation;
   const connection = connectionNamedBy(scope, syntax.target);
   if (connection !== undefined) {
     if (findOperation(scope, connection, syntax) === undefined) return invalid(span);

@@ -6,6 +6,7 @@ import { report } from "../context.js";
 import { check } from "../expressions/index.js";
 import { pathsSetWhen } from "../expressions/narrowing.js";
 import { innerScope, type Scope } from "../scope.js";
+import { checkTestStep } from "../tests/index.js";
 import { checkCheckStep, checkIfStep, checkMatchStep, checkTransaction, checkTry } from "./branches.js";
 import { checkCallStep, checkLetStep } from "./effects.js";
 import type { Flow } from "./flow.js";
@@ -35,7 +36,11 @@ export function alwaysLeaves(steps: readonly Step[]): boolean {
   }
 }
 
-function checkStep(scope: Scope, flow: Flow, syntax: Exclude<tree.Step, { kind: "group" }>): Step | undefined {
+function checkStep(
+  scope: Scope,
+  flow: Flow,
+  syntax: Exclude<tree.Step, { kind: "group" | "mock" | "expect" | "expectFail" }>,
+): Step | undefined {
   const { span } = syntax;
   switch (syntax.kind) {
     case "let":
@@ -83,11 +88,6 @@ function checkStep(scope: Scope, flow: Flow, syntax: Exclude<tree.Step, { kind: 
     case "on":
       checkMisplacedTrigger(scope, syntax);
       return undefined;
-    case "mock":
-    case "expect":
-    case "expectFail":
-      report(scope, "misplaced-step", span, "this step can stand only in a `test`");
-      return undefined;
   }
 }
 
@@ -98,6 +98,10 @@ export function checkSteps(start: Scope, flow: Flow, written: readonly tree.Step
   let hasLeft = false;
   let hasWarned = false;
   for (const syntax of written) {
+    if (syntax.kind === "mock" || syntax.kind === "expect" || syntax.kind === "expectFail") {
+      steps.push(...checkTestStep(scope, flow, syntax));
+      continue;
+    }
     let step: Step | undefined;
     if (syntax.kind === "group") ({ step, scope } = checkGroup(scope, flow, syntax));
     else step = checkStep(scope, flow, syntax);

@@ -1,0 +1,2 @@
+export { madeUpDocument } from "../testing/documents.js";
+export * from "../testing/steps.js";

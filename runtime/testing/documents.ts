@@ -1,0 +1,41 @@
+import { Document } from "../documents/document.js";
+import { Index } from "../values/compare.js";
+import { Instant } from "../values/instant.js";
+
+/** Names match ignoring case, and `_` stands for `-`, which a field's name cannot hold. */
+class LooseIndex extends Index<string, string> {
+  override get(name: string): string | undefined {
+    const plain = (text: string): string => text.toLowerCase().replaceAll("-", "_");
+    return this.entries().find(({ key }) => plain(key) === plain(name))?.value;
+  }
+
+  override has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+}
+
+/** A document with the properties that a connector would give it. `kinds` lists them as `name:kind`, with commas between. */
+export function madeUpDocument<T extends Document>(body: Document, kinds: string, given: Record<string, unknown>): T {
+  const plain: Record<string, unknown> = {
+    status: 200,
+    attempt: 1,
+    size: body.size ?? 0,
+    name: body.name ?? "document",
+  };
+  const properties = (kinds === "" ? [] : kinds.split(",")).map((property) => {
+    const [name, kind] = property.split(":");
+    if (kind === "index")
+      return [
+        name,
+        new LooseIndex(
+          Object.entries((given[name] ?? {}) as object).map(([key, value]) => [key, String(value)] as const),
+        ),
+      ];
+    return [
+      name,
+      given[name] ?? plain[name] ?? (kind === "instant" ? Instant.fromEpochMilliseconds(0) : kind === "int" ? 0 : ""),
+    ];
+  });
+  const copy = new Document({ open: () => body.chunks(), whole: () => body.bytes() }, body);
+  return Object.assign(copy, Object.fromEntries(properties));
+}

@@ -1,0 +1,119 @@
+/** Runs one test. Each process that it calls gets a whole run of its own, on mocks, a fake clock and a store in memory. */
+import type { Connection } from "../connectors/connector.js";
+import { ConnectionPool } from "../connectors/pool.js";
+import { Failure } from "../failure.js";
+import type { CaughtError } from "../process/endings.js";
+import type { Clock, RunOptions } from "../process/execution.js";
+import type { Logger } from "../process/logger.js";
+import { discarding } from "../process/outlet.js";
+import { type AnyProcess, Process } from "../process/process.js";
+import type { State } from "../state/state.js";
+import { Instant } from "../values/instant.js";
+import { TestFailure } from "./failure.js";
+import { Mocks } from "./mocks.js";
+
+/** What a test runs among. */
+export interface TestSetting {
+  readonly connections: readonly Connection[];
+  readonly states: readonly State<unknown>[];
+  /** The text of a golden file, given what it should be; `undefined` if there is none. It may write the file first. */
+  golden(path: string, actual: string): string | undefined;
+  readonly signal?: AbortSignal;
+}
+
+/** What the last run of a process left to look at. */
+interface Observed {
+  log: string[];
+  response?: { status: number; body: string };
+}
+
+class FakeClock implements Clock {
+  time = Instant.parse("2027-01-01T00:00:00Z");
+  private uuids = 0;
+
+  now(): Instant {
+    return this.time;
+  }
+
+  async sleep(milliseconds: number): Promise<void> {
+    this.time = Instant.fromEpochMilliseconds(this.time.epochMilliseconds + milliseconds);
+  }
+
+  uuid(): string {
+    return `00000000-0000-4000-8000-${String(++this.uuids).padStart(12, "0")}`;
+  }
+}
+
+/** The test that is running. Tests take turns, so that their steps need not pass it along. */
+export let current: TestRun;
+
+export class TestRun {
+  readonly mocks = new Mocks();
+  readonly clock = new FakeClock();
+  readonly observed = new Map<string, Observed>();
+  /** Everything that was logged, to show if the test fails. */
+  readonly log: string[] = [];
+  noted: CaughtError | undefined;
+
+  constructor(readonly setting: TestSetting) {}
+
+  /** Gives why the test failed, if it did. */
+  async execute({ definition, body }: Process<object, unknown>): Promise<Failure | undefined> {
+    const { clock, mocks, setting } = this;
+    const quiet = { ...this.loggerFor([]), info: () => undefined };
+    const pool = new ConnectionPool({
+      env: { FLOWC_STORE: "memory:" },
+      connections: mocks.standIns(setting.connections),
+      logger: quiet,
+    });
+    const shared = { pool, clock, signal: setting.signal };
+    const call: RunOptions["call"] = async (process, parameters, outlet, { execution }) => {
+      for (const state of setting.states) await state.store(execution);
+      const failure = await this.runAlone(process, parameters, outlet, shared);
+      for (const state of setting.states) await state.refresh(execution);
+      // An `abort` ends the run that it stands in, and is an ordinary failure to the test.
+      if (failure !== undefined)
+        throw failure instanceof TestFailure
+          ? failure
+          : new Failure(failure.kind, failure.message, Object.assign({}, failure));
+    };
+    current = this as TestRun;
+    const test = new Process({ ...definition, uses: [] }, body);
+    const { failure } = await test.execute({}, discarding(), {
+      ...shared,
+      id: "test",
+      call,
+      logger: this.loggerFor([]),
+    });
+    await pool.close();
+    return failure;
+  }
+
+  private async runAlone(
+    process: AnyProcess,
+    ...[parameters, outlet, options]: Parameters<AnyProcess["execute"]>
+  ): Promise<Failure | undefined> {
+    const observed: Observed = { log: [] };
+    this.observed.set(process.definition.name, observed);
+    const id = `run-${this.observed.size}`;
+    const { execution, failure } = await process.execute(parameters, outlet, {
+      ...options,
+      id,
+      logger: this.loggerFor(observed.log),
+    });
+    const { on } = process.definition;
+    if (failure === undefined && on?.kind === "listener" && on.connection.connector.kind === "http") {
+      const { status = 204, body } = execution.response ?? {};
+      observed.response = { status, body: new TextDecoder().decode(await body?.load()) };
+    }
+    return failure;
+  }
+
+  private loggerFor(own: string[]): Logger {
+    const log = (level: string) => (message: string) => {
+      own.push(message);
+      this.log.push(`${level}: ${message}`);
+    };
+    return { info: log("info"), warn: log("warning"), error: log("error") };
+  }
+}
