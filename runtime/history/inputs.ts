@@ -1,10 +1,12 @@
 /** The documents that a run was given, kept so that it can be run again. */
 import { fileDocument, localFileOf } from "../connectors/files/local-document.js";
+import { HttpRequest } from "../connectors/http/message.js";
+import type { IncomingRequest } from "../connectors/listener.js";
 import { Document } from "../documents/document.js";
 import { limits } from "../limits.js";
 import type { DocumentParameter } from "../process/process.js";
 import { packValue, unpackValue } from "../values/codec.js";
-import { Index } from "../values/compare.js";
+import type { Index } from "../values/compare.js";
 
 /** A document by its content, or if it is a large file, by its path. */
 export interface StoredInput {
@@ -16,19 +18,17 @@ export interface StoredInput {
   readonly path?: string;
   /** What its connector added, such as a message's topic. */
   readonly properties?: unknown;
+  readonly request?: Omit<IncomingRequest, "body">;
 }
 
 const SECRET_NAME = /auth|cookie|token|secret|password|signature|key|session|^code$|^sig$/i;
 const OWN_FIELDS = new Set(Object.keys(new Document(new Uint8Array())));
 
 /** A request's headers and query may hold its sender's credentials. */
-function withoutSecrets(value: unknown): unknown {
-  if (!(value instanceof Index)) return value;
-  return new Index(
-    value
-      .entries()
-      .flatMap((entry) => (SECRET_NAME.test(String(entry.key)) ? [] : [[entry.key, entry.value] as const])),
-  );
+function requestOf({ headers, query, params }: HttpRequest): StoredInput["request"] {
+  const plain = (index: Index<string, string>, leftOut?: RegExp): Record<string, string> =>
+    Object.fromEntries(index.entries().flatMap(({ key, value }) => (leftOut?.test(key) ? [] : [[key, value]])));
+  return { headers: plain(headers, SECRET_NAME), query: plain(query, SECRET_NAME), params: plain(params) };
 }
 
 async function stored(document: Document, once: boolean | undefined): Promise<StoredInput> {
@@ -48,15 +48,12 @@ async function stored(document: Document, once: boolean | undefined): Promise<St
   }
   const isData = ([key, value]: [string, unknown]): boolean =>
     !OWN_FIELDS.has(key) &&
-    (typeof value !== "object" ||
-      value instanceof Index ||
-      typeof (value as { toJSON?: unknown } | null)?.toJSON === "function") &&
+    (typeof value !== "object" || typeof (value as { toJSON?: unknown } | null)?.toJSON === "function") &&
     typeof value !== "function";
-  const properties = Object.entries(document)
-    .filter(isData)
-    .map(([key, value]) => [key, withoutSecrets(value)]);
+  const properties = packValue(Object.fromEntries(Object.entries(document).filter(isData)));
+  const request = document instanceof HttpRequest ? requestOf(document) : undefined;
   const content = isSmall && total <= limits.requestBytes ? Buffer.concat(chunks).toString("base64") : undefined;
-  return { name, contentType, decoded, content, path, properties: packValue(Object.fromEntries(properties)) };
+  return { name, contentType, decoded, content, path, properties, request };
 }
 
 /** The document parameters of a run, by name. */
@@ -73,7 +70,9 @@ export async function storeInputs(
 }
 
 /** The document as the run had it, or `undefined` if it was a stream that was not kept. */
-export function restoreInput({ content, path, properties, ...facts }: StoredInput): Document | undefined {
+export function restoreInput({ content, path, properties, request, ...facts }: StoredInput): Document | undefined {
   if (content === undefined) return path === undefined ? undefined : fileDocument(path, facts.name);
-  return Object.assign(new Document(Buffer.from(content, "base64"), facts), unpackValue(properties));
+  const body = Buffer.from(content, "base64");
+  if (request !== undefined) return new HttpRequest({ ...request, body });
+  return Object.assign(new Document(body, facts), unpackValue(properties));
 }

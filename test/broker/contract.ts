@@ -82,12 +82,12 @@ function refuse(message: string): never {
 }
 
 export interface Subject {
-  url(): string;
-  /** The server itself picks one reader of an exclusive queue, and the test's stand-in for it cannot. */
-  readonly lacksExclusiveQueues?: boolean;
+  readonly url: () => string;
+  /** RabbitMQ, where it stands in for Solace, has no exclusive queues and only ASCII in its addresses. */
+  readonly isRabbitMq?: boolean;
 }
 
-export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
+export function brokerContract({ url, isRabbitMq }: Subject) {
   test("messages keep their order over many pages, and are taken once", async () => {
     const { run, depth } = await program(url());
     await run("Send", { numbers: range(5000) });
@@ -103,7 +103,8 @@ export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
        process Get(from: text) -> [document] { for delivery in queue.receive(from) { yield delivery } }`,
     );
     const bodies = [Buffer.from(range(256)), Buffer.alloc(0), randomBytes(600_000)];
-    const names = [`${queue}.Ünï code#1`, `${queue}.ünï code#1`, `${queue}-${"x".repeat(180)}`];
+    const odd = isRabbitMq ? "a b#1" : "ünï b#1";
+    const names = [odd, odd.toUpperCase(), "x".repeat(180)].map((name) => `${queue}.${name}`);
     for (const [index, to] of names.entries()) await run("Put", { to, body: bodies[index] });
     for (const [index, from] of names.entries()) {
       expect(await depth(from)).toBe(1);
@@ -222,14 +223,14 @@ export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
     expect(seen().sort((a, b) => a - b)).toEqual(range(40));
   });
 
-  test.skipIf(lacksExclusiveQueues)("an ordered queue has one reader, and passes on when that stops", async () => {
+  test.skipIf(isRabbitMq)("an ordered queue has one reader, and passes on when that stops", async () => {
     const { run, listen, until, seen, lines } = await program(url(), listener());
     await run("Send", { numbers: range(20) });
     let stopping: Promise<void> | undefined;
     const first = await listen((n) => n === 5 && until("the stop", () => stopping !== undefined));
     await until("the sixth run", () => seen().includes(5));
     await listen();
-    await until("the second instance", () => lines.some((line) => line.includes("waiting for it")));
+    if (!url().startsWith("solace")) await until("the standby", () => lines.some((line) => line.includes("waiting")));
     expect(seen()).toEqual(range(6));
     await (stopping = first.stop());
     await until("every message", () => seen().length >= 20);
@@ -275,21 +276,18 @@ export function brokerContract({ url, lacksExclusiveQueues }: Subject) {
 }
 
 /** Needs more time than a dead reader keeps its messages for, so it is not among the quick tests. */
-export function slowRunContract({ url, lacksExclusiveQueues }: Subject) {
-  test.for(lacksExclusiveQueues ? [false] : [true, false])(
-    "a slow run keeps its message (ordered: %s)",
-    async (ordered) => {
-      const { run, listen, until, seen } = await program(url(), listener(`ordered: ${ordered}`));
-      const end = Date.now() + 8000;
-      const slowly = (n: number) => n === 1 && until("the slow run", () => Date.now() > end);
-      const hosts = await Promise.all([listen(slowly), listen(slowly)]);
-      await run("Send", { numbers: [1] });
-      await slowly(1);
-      await run("Send", { numbers: [2] });
-      await until("the next message", () => seen().includes(2));
-      await Promise.all(hosts.map((host) => host.stop()));
-      expect(seen()).toEqual([1, 2]);
-      expect(await run("Drain")).toEqual([]);
-    },
-  );
+export function slowRunContract({ url, isRabbitMq }: Subject) {
+  test.for(isRabbitMq ? [false] : [true, false])("a slow run keeps its message (ordered: %s)", async (ordered) => {
+    const { run, listen, until, seen } = await program(url(), listener(`ordered: ${ordered}`));
+    const end = Date.now() + 8000;
+    const slowly = (n: number) => n === 1 && until("the slow run", () => Date.now() > end);
+    const hosts = await Promise.all([listen(slowly), listen(slowly)]);
+    await run("Send", { numbers: [1] });
+    await slowly(1);
+    await run("Send", { numbers: [2] });
+    await until("the next message", () => seen().includes(2));
+    await Promise.all(hosts.map((host) => host.stop()));
+    expect(seen()).toEqual([1, 2]);
+    expect(await run("Drain")).toEqual([]);
+  });
 }

@@ -60,7 +60,7 @@ describe("from the command line", () => {
     expect(await flowc(folder, ["runs", "list"])).toMatchObject({ status: 0 });
 
     expect(statSync(path).mode & 0o077).toBe(0);
-    new Libsql(path).exec("pragma user_version = 99").close();
+    new Libsql(path).exec("pragma user_version = 99");
     expect((await flowc(folder, ["queue", "list"])).stderr).toContain("has format version 99");
   });
 });

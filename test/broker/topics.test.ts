@@ -19,7 +19,7 @@ test.for([
 });
 
 test("a value stays within its level, and can be read back", () => {
-  const value = fc.string({ unit: fc.constantFrom(..."/*>%#$!.\n\0é a"), minLength: 3, maxLength: 20 });
+  const value = fc.string({ unit: fc.constantFrom(..."/*>%#$!.\n\0é a".split("")), minLength: 3, maxLength: 20 });
   const property = fc.property(value, (text) => {
     const levels = topicOf(statement`${text}/end`).split("/");
     expect(levels.map(decodeURIComponent)).toEqual([text, "end"]);

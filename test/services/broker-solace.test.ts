@@ -12,7 +12,7 @@ beforeAll(async () => {
 });
 
 const real = process.env.FLOWC_TEST_SOLACE;
-const subject = { url: () => real ?? solace.url, lacksExclusiveQueues: true };
+const subject = { url: () => real ?? solace.url, isRabbitMq: real === undefined };
 brokerContract(subject);
 slowRunContract(subject);
 

@@ -15,6 +15,11 @@ const WAIT_MILLISECONDS = 500;
 const NANOSECONDS = 1e6;
 const YEAR_MILLISECONDS = 365 * 24 * 60 * 60_000;
 const SHARED = "shared";
+/** Longer than a living program takes to reconnect. */
+const ABSENCE_MILLISECONDS = 1000;
+
+/** Where a consumer's program answers for as long as it is connected. */
+const presenceOf = (consumer: string): string => `flowc.reader.${consumer}`;
 
 const IN_PROGRESS = Buffer.from("+WPI");
 const PUT_BACK = Buffer.from("-NAK");
@@ -28,7 +33,7 @@ interface Pull {
 
 class NatsConsumer implements Consumer {
   private readonly inbox: string;
-  private readonly subscription: Subscription;
+  private readonly subscriptions: Subscription[];
   private readonly beating = setInterval(() => this.beat(), BEAT_MILLISECONDS).unref();
   /** Where to acknowledge each message in hand. An exclusive consumer keeps none, for its messages never time out. */
   private readonly shared = new Map<number, string>();
@@ -45,9 +50,14 @@ class NatsConsumer implements Consumer {
     private readonly name: string,
   ) {
     this.inbox = server.driver.createInbox();
-    this.subscription = server.connection.subscribe(`${this.inbox}.*`, {
-      callback: (error, message) => (error === null ? this.arrived(message) : this.failed(error)),
-    });
+    this.subscriptions = [
+      server.connection.subscribe(`${this.inbox}.*`, {
+        callback: (error, message) => (error === null ? this.arrived(message) : this.failed(error)),
+      }),
+      server.connection.subscribe(presenceOf(name), {
+        callback: (error, message) => (error === null ? void message.respond() : this.failed(error)),
+      }),
+    ];
   }
 
   async take(limit: number, signal?: AbortSignal): Promise<Queued[]> {
@@ -76,7 +86,7 @@ class NatsConsumer implements Consumer {
     const { connection, manager } = this.server;
     clearInterval(this.beating);
     if (connection.isClosed()) return;
-    this.subscription.unsubscribe();
+    for (const subscription of this.subscriptions) subscription.unsubscribe();
     for (const reply of this.shared.values()) connection.publish(reply, PUT_BACK);
     const leaving =
       this.name === SHARED ? connection.flush() : manager.consumers.delete(placeOf(this.queue).stream, this.name);
@@ -152,6 +162,18 @@ class NatsConsumer implements Consumer {
   }
 }
 
+/** Whether a consumer's program has gone, which the server knows at once if it was killed. A slow one is still there. */
+async function isAbandoned({ connection, driver }: Server, consumer: string): Promise<boolean> {
+  const isAbsent = (): Promise<boolean> =>
+    connection.request(presenceOf(consumer), undefined, { timeout: WAIT_MILLISECONDS }).then(
+      () => false,
+      (thrown) => thrown instanceof driver.RequestError && thrown.isNoResponders(),
+    );
+  if (!(await isAbsent())) return false;
+  await new Promise((resolve) => setTimeout(resolve, ABSENCE_MILLISECONDS));
+  return isAbsent();
+}
+
 /** Starts a consumer, unless the stream has another. */
 export async function startConsumer(server: Server, queue: string, exclusive: boolean): Promise<Consumer | undefined> {
   const { stream } = placeOf(queue);
@@ -164,8 +186,12 @@ export async function startConsumer(server: Server, queue: string, exclusive: bo
     max_ack_pending: -1,
   } as const;
   const { consumers } = server.manager;
-  const there = await consumers.list(stream).next();
-  if (there.some((consumer) => consumer.name !== name)) return undefined;
-  const made = there[0] ?? (await consumers.add(stream, config).catch(tolerating(CODES.consumerExists)));
+  const there = (await consumers.list(stream).next()).at(0)?.name;
+  if (there !== undefined && there !== name) {
+    const isOurs = there === SHARED || there.startsWith("exclusive-");
+    if (!isOurs || !(await isAbandoned(server, there))) return undefined;
+    await consumers.delete(stream, there).catch(tolerating(CODES.noConsumer));
+  }
+  const made = there === name || (await consumers.add(stream, config).catch(tolerating(CODES.consumerExists)));
   return made && new NatsConsumer(server, queue, name);
 }

@@ -15,6 +15,7 @@ export const TIMEOUT_MILLISECONDS = 15_000;
 /** JetStream's own codes for the errors that are expected. */
 export const CODES = {
   noStream: 10059,
+  noConsumer: 10014,
   noMessage: 10037,
   streamExists: 10058,
   tooLarge: 10054,
@@ -103,7 +104,7 @@ export async function connectTo(text: string, options: BrokerOptions, context: O
         ...(url.protocol === "tls:" && { tls: {} }),
         timeout: TIMEOUT_MILLISECONDS,
         maxReconnectAttempts: -1,
-        reconnectTimeWait: 500,
+        reconnectTimeWait: 200,
         ignoreAuthErrorAbort: true,
         pingInterval: 10_000,
         noAsyncTraces: true,

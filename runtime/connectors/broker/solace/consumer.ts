@@ -33,8 +33,9 @@ class SolaceConsumer implements Consumer {
   async take(limit: number, signal?: AbortSignal): Promise<Queued[]> {
     const { amqp, arrived, receiver } = this;
     await amqp.until(() => receiver.is_open());
-    const credit = Math.min(limit, MOST_CREDIT) - arrived.length - (this.asked - this.received);
-    if (credit > 0) {
+    const credit = Math.min(limit, MOST_CREDIT) - arrived.length;
+    // Some brokers miscount credit that is given while messages are on their way.
+    if (credit > 0 && this.asked <= this.received) {
       this.asked += credit;
       receiver.add_credit(credit);
     }

@@ -1,0 +1,120 @@
+/** `flowc serve` is killed, and its database stopped, and no message is lost or overtaken. */
+import { join } from "node:path";
+import fc from "fast-check";
+import Libsql from "libsql";
+import pg from "pg";
+import { beforeAll, describe, test, type TestContext } from "vitest";
+import { slowRunContract } from "../broker/contract.js";
+import { flowc, folderWith, startFlowc } from "../support/cli.js";
+import { startNats } from "../support/servers/nats.js";
+import { waitUntil } from "../support/servers/ports.js";
+import { startPostgres } from "../support/servers/postgres.js";
+
+const MESSAGES = 100_000;
+const KILLS = 50;
+const RESUMES_MILLISECONDS = 10_000;
+
+const SOURCE = `
+  connection queue: broker(url: env("BROKER"))
+  connection db: sql(url: env("DB") ?? "sqlite:arrivals.db")
+  profile Item: json { n: int }
+  process Send(items: document, to: text) { for item: Item in items { queue.send(to, item) } }
+  process Store() {
+    on delivery in queue.listen("items", redeliveries: 0, backoff: 10ms)
+    let item: Item = delivery
+    db.insert("arrivals", item)
+  }`;
+
+let nats: Awaited<ReturnType<typeof startNats>>;
+beforeAll(async () => {
+  nats = await startNats();
+  return nats.close;
+});
+
+const urlOf = (backEnd: string) => (backEnd === "NATS" ? nats.url : "embedded:");
+
+async function send({ expect }: TestContext, folder: string, env: object, from: number, count: number) {
+  const input = JSON.stringify(Array.from({ length: count }, (_, index) => ({ n: from + index })));
+  const args = ["run", "main.flow", "Send", "-p", "items=-", "-p", "to=items"];
+  expect(await flowc(folder, args, { input, env })).toMatchObject({ status: 0 });
+}
+
+const queuesOf = async (folder: string, url: string) =>
+  JSON.parse((await flowc(folder, ["queue", "list", "--json", "--url", url])).stdout);
+
+describe.for(["the embedded broker", "NATS"])("on %s", (backEnd) => {
+  test(`${MESSAGES} messages reach a database in order, through ${KILLS} kills`, async (context) => {
+    const { expect } = context;
+    const env = { BROKER: urlOf(backEnd) };
+    const folder = folderWith({ "main.flow": SOURCE });
+    const database = new Libsql(join(folder, "arrivals.db"));
+    database.exec("pragma journal_mode = wal; pragma busy_timeout = 10000");
+    database.exec("create table arrivals (arrival integer primary key, n integer not null)");
+    const [arrivals, highest] = ["arrival", "n"].map((column) => {
+      const statement = database.prepare(`select coalesce(max(${column}), 0) from arrivals`).raw(true);
+      return () => (statement.all() as number[][])[0][0];
+    });
+
+    // Messages come in shares, so that every life has work in hand when it ends.
+    const share = MESSAGES / (KILLS + 1);
+    let sent = 0;
+    for (const [life, delay] of [
+      ...fc.sample(fc.nat(60), { seed: 50, numRuns: KILLS, unbiased: true }),
+      undefined,
+    ].entries()) {
+      const count = Math.round((life + 1) * share) - sent;
+      await send(context, folder, env, sent + 1, count);
+      sent += count;
+      const before = arrivals();
+      const { child, exited, output } = startFlowc(folder, ["serve", "--port", "0"], env);
+      const resumed = waitUntil("work to resume", () => arrivals() > before, RESUMES_MILLISECONDS);
+      if (delay === undefined) {
+        await resumed;
+        await waitUntil("the last message", () => highest() === MESSAGES);
+        child.kill("SIGTERM");
+        expect(await exited, output.stderr).toBe(0);
+      } else {
+        await resumed.catch(() => expect.fail(`life ${life} did no work:\n${output.stderr}`));
+        setTimeout(() => child.kill("SIGKILL"), delay % 2 === 0 ? 0 : delay);
+        await exited;
+      }
+    }
+
+    // After a kill the order may start again from further back, and it never skips.
+    const order = (database.prepare("select n from arrivals order by arrival").raw(true).all() as number[][]).flat();
+    const steps = order.map((n, index) => n - (order[index - 1] ?? 0));
+    expect(steps.filter((step) => step > 1)).toEqual([]);
+    expect(steps.filter((step) => step < 1).length).toBeLessThanOrEqual(KILLS);
+    expect(order.length, "some kills must have struck work in hand").toBeGreaterThan(MESSAGES);
+    expect(new Set(order).size).toBe(MESSAGES);
+    expect(await queuesOf(folder, env.BROKER)).toMatchObject([{ name: "items", depth: 0 }]);
+  });
+
+  test("a database that is stopped for a while makes no dead letter", async (context) => {
+    const postgres = await startPostgres();
+    context.onTestFinished(() => postgres.close());
+    async function query(sql: string) {
+      const client = new pg.Client(postgres.url);
+      await client.connect();
+      return (await client.query(sql).finally(() => client.end())).rows;
+    }
+    const stored = async () => (await query("select n from arrivals order by arrival")).map(({ n }) => n);
+    await query("create table arrivals (arrival serial, n integer not null)");
+    const env = { BROKER: urlOf(backEnd), DB: postgres.url };
+    const folder = folderWith({ "main.flow": SOURCE });
+    const { output, child, exited } = startFlowc(folder, ["serve", "--port", "0"], env);
+    await send(context, folder, env, 0, 100);
+    await waitUntil("the first messages", async () => (await stored()).length === 100);
+    await postgres.stop();
+    await send(context, folder, env, 100, 100);
+    await waitUntil("several failed runs", () => output.stderr.split('"level":"error"').length > 4);
+    await postgres.restart();
+    await waitUntil("the other messages", async () => (await stored()).length >= 200);
+    child.kill("SIGTERM");
+    await exited;
+    context.expect(await stored()).toEqual(Array.from({ length: 200 }, (_, n) => n));
+    context.expect(await queuesOf(folder, env.BROKER)).toMatchObject([{ name: "items", depth: 0 }]);
+  });
+});
+
+describe("on the embedded broker", () => slowRunContract({ url: () => `embedded:${join(folderWith(), "broker.db")}` }));
