@@ -20,9 +20,9 @@ export const bundling = {
   format: "esm",
   platform: "node",
   target: "node20.19",
-  // Bundled CommonJS libraries require Node's own modules.
+  // Bundled CommonJS libraries require Node's own modules. An app's bundler may have emptied `import.meta`.
   banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url ?? process.execPath);',
   },
   logLevel: "warning",
 };

@@ -7,7 +7,7 @@ import { build } from "esbuild";
 import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "flowc-runtime-"));
-const libraries = ["iconv-lite", "pino", "@opentelemetry/api"];
+const libraries = ["pino", "@opentelemetry/api"];
 await build({
   ...bundling,
   entryPoints: runtimeEntries(""),

@@ -4,6 +4,7 @@ import { Option } from "commander";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import { version } from "./installation.js";
 import type { Program } from "./program.js";
+import { addQueueCommands } from "./usage/queue.js";
 import { addRunsCommands } from "./usage/runs.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -58,6 +59,8 @@ addRunsCommands(flowc, async (run) => (await import("./load.js")).programOf(run)
   .option("--append", "add it to the process's file, rather than printing it")
   .action(async (id, flags) => (await import("./commands/to-test.js")).toTestCommand(id, flags));
 
+addQueueCommands(flowc, programAt);
+
 flowc
   .command("connections [paths...]")
   .description("test each connection")
@@ -84,6 +87,11 @@ flowc
   .description("say which source fields feed a target, such as Invoice.total")
   .option("--json", "print it as JSON")
   .action(async (path, target, flags) => (await import("./commands/graph.js")).lineageCommand(path, target, flags));
+
+flowc
+  .command("explain <path> [process]")
+  .description("say which steps stream, batch, fuse or hold data")
+  .action(async (path, name) => (await import("./commands/explain.js")).explainCommand(path, name));
 
 flowc
   .command("bundle [paths...]")

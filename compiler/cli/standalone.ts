@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import type { Program } from "./program.js";
+import { addQueueCommands } from "./usage/queue.js";
 import { addRunsCommands } from "./usage/runs.js";
 
 /** Runs the command that the arguments name, on the bundled program. */
@@ -27,6 +28,7 @@ export async function standalone(program: Program): Promise<void> {
     .action(async (flags) => (await import("./commands/connections.js")).connectionsCommand(program, flags));
 
   addRunsCommands(commandLine, async ({ file }) => ({ ...program, entries: [file] }));
+  addQueueCommands(commandLine, async () => program);
 
   await main(commandLine);
 }

@@ -7,7 +7,7 @@ import { Failure } from "../failure.js";
  * needs, for the install command. The name is not a literal here, so an app's bundler does not go looking for every driver.
  */
 export function loadDriver<Driver>(name: string, backEnd: string, packages: readonly string[] = [name]): Driver {
-  for (const from of [join(process.cwd(), "package.json"), import.meta.url]) {
+  for (const from of [join(process.cwd(), "package.json"), import.meta.url ?? process.argv[1]]) {
     const load = createRequire(from);
     try {
       load.resolve(name);

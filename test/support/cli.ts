@@ -54,8 +54,8 @@ export const flowc = (folder: string, args: string[], options = {}) =>
   execute(folder, process.execPath, [cli, ...args], options);
 
 /** Starts the built command line, which is killed when the test ends. `output` is what it has printed so far. */
-export function startFlowc(folder: string, args: string[], env = {}) {
-  const child = spawn(process.execPath, [cli, ...args], { cwd: folder, env: environment(folder, env) });
+export function startFlowc(folder: string, args: string[], env = {}, script = cli) {
+  const child = spawn(process.execPath, [script, ...args], { cwd: folder, env: environment(folder, env) });
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));

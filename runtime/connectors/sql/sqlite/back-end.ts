@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure } from "../../../failure.js";
+import { loadDriver } from "../../driver.js";
 import type { BackEnd, SqlOptions } from "../back-end.js";
 import { Gate } from "../gate.js";
 import { readFacts, showName, tablesOf } from "../table.js";
@@ -23,8 +24,8 @@ const COLUMNS = `
   order by t.schema <> 'temp', t.schema <> 'main', t.schema, c.cid`;
 
 async function openDatabase(path: string): Promise<Database> {
-  const { default: Libsql } = await import("libsql");
-  return new Libsql(path) as unknown as Database;
+  const Libsql = loadDriver<new (path: string) => Database>("libsql", "SQLite");
+  return new Libsql(path);
 }
 
 /** The files that are open. Their runs share a connection and take turns, since two would block each other with no one to yield. */
