@@ -29,8 +29,8 @@ const matchString: Matcher = (text, offset) => {
 const lexeme = (name: string, pattern: RegExp | Matcher, config?: Partial<ITokenConfig>): TokenType =>
   createToken({ name, pattern, line_breaks: false, ...config });
 
-/** Chevrotain tries only the patterns that can start with the next character, and files all of Unicode under a few. */
-const everyCharacter = Array.from({ length: 513 }, (_, code) => (code < 256 ? code : (code - 255) * 255));
+/** Chevrotain tries only the patterns that can start with the next character, and files those past 255 in groups of 255. */
+const everyCharacter = Array.from({ length: 514 }, (_, code) => (code <= 256 ? code : (code - 256) * 255));
 
 const Space = lexeme("Space", /[ \t\r\ufeff]+/, { group: Lexer.SKIPPED });
 const Break = lexeme("Break", /\n[ \t]*/);

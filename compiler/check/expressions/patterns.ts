@@ -55,6 +55,8 @@ export function checkArms<Written, Body>(
 ): Matched<Body> {
   const given = infer(scope, syntax.subject);
   const subject = demand(scope, given, isOrdered(present(given.type)), "a text, number, date or `bool` to match");
+  // As with `== null`, an arm for null may stay where a condition has ruled it out.
+  const declared = subject.kind === "narrowed" ? subject.value.type : subject.type;
   const whenSet = narrowedScope(scope, pathsSetWith(subject));
   const covered = new Set<unknown>();
   const arms: Matched<Body>["arms"] = [];
@@ -66,7 +68,7 @@ export function checkArms<Written, Body>(
       otherwise = checkBody(covered.has(null) ? whenSet : scope, arm.body);
       continue;
     }
-    const patterns = arm.patterns.flatMap((pattern) => checkPattern(scope, pattern, subject.type) ?? []);
+    const patterns = arm.patterns.flatMap((pattern) => checkPattern(scope, pattern, declared) ?? []);
     isSound &&= patterns.length === arm.patterns.length;
     for (const pattern of patterns) {
       const key = pattern.kind === "literal" ? keyOf(valueOf(pattern)) : null;
