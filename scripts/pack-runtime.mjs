@@ -1,22 +1,32 @@
 // node scripts/pack-runtime.mjs [FOLDER]: packs the runtime alone, as flowc-runtime, after a build.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "flowc-runtime-"));
-const libraries = ["pino", "@opentelemetry/api"];
+// What profiles and maps can need is inside the package, so that an app's bundler takes it along.
+const libraries = ["pino", "@opentelemetry/api", "fast-xml-parser", "papaparse", "croner", "hono", "@hono/node-server"];
 await build({
   ...bundling,
   entryPoints: runtimeEntries(""),
   outdir: folder,
-  external: libraries,
-  minifySyntax: true,
-  minifyWhitespace: true,
+  external: [...libraries, "nodemailer"],
+  minify: true, charset: "utf8",
 });
-cpSync("dist/types/runtime", join(folder, "types"), { recursive: true });
+
+// Only the declarations that the entries lead to.
+const declarations = new Set(
+  Object.values(runtimeEntries("")).map((source) => relative("runtime", source).replace(/ts$/, "d.ts")),
+);
+for (const path of declarations) {
+  const source = join("dist/types/runtime", path);
+  cpSync(source, join(folder, "types", path));
+  for (const [, target] of readFileSync(source, "utf8").matchAll(/"(\.[^"]*)\.js"/g))
+    declarations.add(join(dirname(path), `${target}.d.ts`));
+}
 cpSync("LICENSE", join(folder, "LICENSE"));
 
 const { version, license, type, engines, dependencies, peerDependencies, peerDependenciesMeta } = manifest;
