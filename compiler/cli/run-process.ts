@@ -85,5 +85,7 @@ export async function runProcess(
     if (failure !== undefined) throw new Exit(FAILED);
   } finally {
     await runner.close();
+    // Its writer may never end it, as after `limit` or Ctrl-C.
+    if (flags.param?.some((parameter) => parameter.endsWith("=-"))) process.stdin.destroy();
   }
 }

@@ -3,6 +3,7 @@ import { DocumentRows } from "../documents/document-rows.js";
 import { Document, type DocumentInput } from "../documents/document.js";
 import { ListSource, type Records } from "../documents/source.js";
 import { csv, plainFormat } from "../formats/formats.js";
+import { Index } from "../values/compare.js";
 import { jsonText } from "../values/json.js";
 
 /** A reply that is a `Document`, `Records` or a `Source`. */
@@ -28,7 +29,9 @@ async function rowsOf(document: Document): Promise<Records> {
 export function asReply(reply: unknown, kind: ReplyKind | undefined): unknown {
   switch (kind) {
     case "document":
-      return asDocument(reply ?? "");
+      return reply instanceof Document
+        ? reply
+        : Object.assign(asDocument(reply ?? ""), { status: 200, headers: new Index() });
     case "rows":
       return rowsOf(asDocument(reply ?? []));
     case "stream":

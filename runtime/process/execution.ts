@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { addAbortListener } from "node:events";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { ConnectionPool, type Environment, type StandIns } from "../connectors/pool.js";
 import type { Document } from "../documents/document.js";
@@ -160,6 +161,16 @@ export class Execution {
 
   throwIfCancelled(): void {
     if (this.signal?.aborted) throw cancelled(this.signal.reason);
+  }
+
+  /** Waits for some work, but not past the signal: a silent stream or server must not hold a cancelled run. The work stops at its next step. */
+  unlessCancelled(work: Promise<void> | void): Promise<void> | void {
+    const { signal } = this;
+    if (signal === undefined || work === undefined) return work;
+    return new Promise((resolve, reject) => {
+      const listening = addAbortListener(signal, () => reject(cancelled(signal.reason)));
+      void work.then(resolve, reject).finally(() => listening[Symbol.dispose]());
+    });
   }
 
   /** Lets the rest of the program run, if it has waited long enough. */

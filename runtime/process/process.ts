@@ -108,7 +108,9 @@ export class Process<Parameters = object, Out = never> {
         if (preparing !== undefined) await preparing;
       }
       try {
-        await this.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters));
+        await execution.unlessCancelled(
+          this.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters)),
+        );
       } catch (thrown) {
         if (!(thrown instanceof Finish)) throw thrown;
       }

@@ -75,6 +75,13 @@ describe("the TypeScript interface", () => {
     await expect(running).rejects.toMatchObject({ name: "AbortError" });
   });
 
+  test("stops on its signal while its source is silent", async () => {
+    const { Copy } = await imported(COPY);
+    const controller = new AbortController();
+    const input = new Readable({ read: () => controller.abort() });
+    await expect(Copy.run({ input }, { signal: controller.signal })).rejects.toMatchObject({ name: "AbortError" });
+  });
+
   test("a missing variable stops the run before its first step", async () => {
     const { Main } = await imported(`
       connection disk: files(url: env("INBOX"))
