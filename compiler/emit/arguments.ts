@@ -1,6 +1,7 @@
 /** The arguments of built-ins, helpers and connector operations, as their descriptions ask for them. */
 import type { ParameterDescription } from "../catalog/description.js";
 import type { Expression } from "../ir/expressions.js";
+import { isInPlace, isIntrinsic } from "../lower/fusion/intrinsics.js";
 import { recordIn, statementCode } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { prepared } from "./literals.js";
@@ -18,6 +19,7 @@ function argumentCode(parameter: ParameterDescription, argument: Expression, sco
     case "statement":
       return statementCode(argument, scope);
     case "record":
+      if (isInPlace(argument)) return expressionCode(argument, scope);
       return call(`${profileName(recordIn(argument.type)!, scope)}.of`, expressionCode(argument, scope));
     case "key":
       return argument.type.kind === "list" ? expressionCode(argument, scope) : `[${expressionCode(argument, scope)}]`;
@@ -77,5 +79,5 @@ export function builtinCode(
   if ("property" in runtime) return `${target}.${runtime.property}`;
   return "method" in runtime
     ? call(`${target}.${runtime.method}`, ...args)
-    : call(scope.runtime(runtime.function), target, ...args);
+    : call(scope.runtime(runtime.function, isIntrinsic(builtin) ? "fusion" : undefined), target, ...args);
 }

@@ -190,6 +190,7 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
   const name = scope.fresh("groups");
   const variables = [...step.keys, ...step.aggregates].map((part) => part.variable);
   const keys = keysOf(variables);
+  const pairs = step.keys.length > 1 ? scope.fresh("pairs") : undefined;
   const averages = new Map(
     step.aggregates.filter((part) => part.function === "avg").map((part) => [part.variable, part]),
   );
@@ -229,7 +230,7 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
     const found = `${name}.find(${key}) ?? ${name}.add(${key}, { ${initial.join(", ")} })`;
     return [
       ...statements,
-      `const ${key} = ${keyCode(keyValues, inner)};`,
+      `const ${key} = ${keyValues.length > 1 ? keyValues.map(({ code }) => code).reduce((first, second) => `${pairs}.of(${first}, ${second})`) : keyCode(keyValues, inner)};`,
       updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`,
       ...updates,
     ];
@@ -258,7 +259,10 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
 
   return {
     name,
-    declaration: `const ${name} = new ${scope.runtime("Groups")}<{ ${members.join("; ")} }>(${mergeCode(step, keys, scope)});`,
+    declaration: [
+      `const ${name} = new ${scope.runtime("Groups")}<{ ${members.join("; ")} }>(${mergeCode(step, keys, scope)});`,
+      ...(pairs === undefined ? [] : [`const ${pairs} = new ${scope.runtime("KeyPairs", "fusion")}();`]),
+    ].join("\n"),
     add,
     feed: { source: `${name}.all()`, variables, receive, documentOf: () => "undefined" },
   };

@@ -15,6 +15,8 @@ export interface EmitOptions {
   readonly trace?: boolean;
   /** Export the `test` blocks too. */
   readonly tests?: boolean;
+  /** Set to false to have every loop build its records. Tracing does so too. */
+  readonly fuse?: boolean;
   /** Let worker threads help with large files. They import the module that the code ends up in, so that must do nothing else. */
   readonly threads?: boolean;
 }
@@ -58,6 +60,10 @@ export class ModuleContext {
     readonly options: EmitOptions,
   ) {
     for (const { name } of module.declarations) this.declared.set(name, this.names.declare(name));
+  }
+
+  get fuses(): boolean {
+    return this.options.fuse !== false && !this.options.trace;
   }
 
   /** The local name of an export of the runtime. */

@@ -2,14 +2,16 @@
 import type { Expression } from "../ir/expressions.js";
 import type { Effect, Loop, OperationCall, Step } from "../ir/steps.js";
 import { isEffect } from "../ir/walk.js";
-import { openOutput } from "../lower/stages.js";
+import { isInPlace } from "../lower/fusion/intrinsics.js";
+import type { InnerLoop, Within } from "../lower/inner-records.js";
+import { decodes, openOutput } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
 import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { parametersOf } from "./processes.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
-import { call, entry, member, quote } from "./text.js";
+import { call, entry, member, objectLiteral, quote } from "./text.js";
 
 function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "process" }>, scope: Scope): string {
   const entries = parametersOf(process).flatMap(({ variable }, index) => {
@@ -22,12 +24,13 @@ function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "p
 /** A call of a connector, not yet awaited. */
 export function operationCode({ connection, operation, arguments: given, span }: OperationCall, scope: Scope): string {
   const site = scope.about(connection.name).site(span, operation.name, `${connection.name}.${operation.name}`);
-  return call(
-    member(scope.module.reference(connection), operation.name),
-    scope.run,
-    site,
-    ...argumentsCode(operation.parameters, given, scope),
+  const target = scope.module.reference(connection);
+  const args = argumentsCode(operation.parameters, given, scope).map((code, index) =>
+    given[index] !== undefined && isInPlace(given[index])
+      ? call(`${scope.run}.passing`, target, quote(operation.name), code)
+      : code,
   );
+  return call(member(target, operation.name), scope.run, site, ...args);
 }
 
 /** The code of an effect's reply. A stream is a `Source`. */
@@ -75,20 +78,27 @@ export function effectCode({ effect, variable }: Extract<Step, { kind: "effect" 
   return `const ${scope.bind(variable, name)} = ${code};`;
 }
 
-/** Whether a loop's variable is decoded from its source. */
-export const decodes = ({ source }: Loop): boolean => source.type.kind !== "list" && source.type.kind !== "stream";
-
 /** The document or rows that a loop decodes. */
 export function encodedSourceCode({ source }: Loop, scope: Scope): string {
   if (isEffect(source)) return replyCode(source, scope);
   return isEncoded(source) ? expressionCode(source, scope) : documentCode(source, scope, source.span);
 }
 
+function innerRecordsCode({ whole, path, single, span }: Within, document: string, scope: Scope): string {
+  const site = scope.about(whole.name ?? "file").site(span, "", whole.name && `reading ${whole.name}`);
+  const options = objectLiteral({ single: single ? "true" : undefined, site });
+  return call(`${profileName(whole, scope)}.innerRecords`, document, `[${path.map(quote).join(", ")}]`, options);
+}
+
 /** What a loop goes through: a list or a `Source`. */
-export function sourceCode(loop: Loop, scope: Scope, shared: (document: string) => string): string {
+export function sourceCode(loop: InnerLoop, scope: Scope, shared: (document: string) => string, asRows: boolean): string {
   const { source, variable } = loop;
-  if (decodes(loop))
-    return `${profileName(recordIn(variable.type)!, scope)}.records(${shared(encodedSourceCode(loop, scope))})`;
+  if (decodes(loop)) {
+    const profile = profileName(recordIn(variable.type)!, scope);
+    const document = encodedSourceCode(loop, scope);
+    const records = loop.within ? innerRecordsCode(loop.within, document, scope) : shared(document);
+    return `${profile}.${asRows ? "rows" : "records"}(${records})`;
+  }
   if (source.kind === "variable" && scope.module.spilledLists.has(source.variable))
     return `${scope.nameOf(source.variable)}.items()`;
   return isEffect(source) ? replyCode(source, scope, openOutput(loop)) : typedCode(source, scope);

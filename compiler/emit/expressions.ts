@@ -1,13 +1,17 @@
 /** Expressions. Whatever is not atomic comes in parentheses, and the formatter drops those that are not needed. */
+import { hasConstraints } from "../ir/constraints.js";
 import type { Expression } from "../ir/expressions.js";
 import { present } from "../ir/types.js";
+import { isCell, isInPlace } from "../lower/fusion/intrinsics.js";
 import { argumentsCode, builtinCode } from "./arguments.js";
 import { immediateCode, lambdaCode, matchAsIf } from "./blocks.js";
 import { convertCode, decodeCode, templateCode } from "./conversions.js";
+import { inPlaceCode } from "./in-place.js";
 import { literalCode } from "./literals.js";
 import { factsAbout, pathOf, seemsEmpty } from "./narrowing.js";
 import { arithmeticCode, compareCode, inCode, negateCode } from "./operators.js";
-import { hasConstraints, profileName } from "./profiles.js";
+import { profileName } from "./profiles.js";
+import { cellCode } from "./rows.js";
 import type { Scope } from "./scope.js";
 import { call, entry, member, quote, withComment } from "./text.js";
 import { isInherited, typeCode } from "./types.js";
@@ -91,7 +95,8 @@ export function expressionCode(node: Expression, scope: Scope): string {
         ...node.arguments.map((argument) => expressionCode(argument, scope)),
       );
     case "builtin":
-      return builtinCode(node, scope);
+      if (isCell(node)) return cellCode(node, scope);
+      return isInPlace(node) ? inPlaceCode(node.receiver, scope) : builtinCode(node, scope);
     case "helper":
       return call(
         scope.runtime(node.helper.name, node.helper.entry),

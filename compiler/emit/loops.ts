@@ -3,13 +3,17 @@ import type { Variable } from "../ir/expressions.js";
 import type { Step } from "../ir/steps.js";
 import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "../lower/documents.js";
-import { type Stage, stagesOf } from "../lower/stages.js";
+import { fuseLoop } from "../lower/fusion/index.js";
+import type { Reading } from "../lower/fusion/reading.js";
+import { withInnerRecords } from "../lower/inner-records.js";
+import { decodes, handlerSeesDocument, type Stage, stagesOf } from "../lower/stages.js";
 import { type Feed, groupCode, sortCode } from "./barriers.js";
 import { braced } from "./blocks.js";
 import { recordIn } from "./conversions.js";
-import { decodes, sourceCode } from "./effects.js";
+import { sourceCode } from "./effects.js";
 import { expressionCode } from "./expressions.js";
 import { profileName } from "./profiles.js";
+import { readingCode } from "./rows.js";
 import type { Scope } from "./scope.js";
 import { arrowHead, closureCode, endsDocument, type Setting, stepsCode } from "./steps.js";
 import { call, objectLiteral } from "./text.js";
@@ -19,7 +23,8 @@ import { typeCode } from "./types.js";
 type For = Extract<Step, { kind: "for" }>;
 
 /** The statements of a loop. */
-export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
+export function loopCode(given: For, scope: Scope, setting: Setting): string[] {
+  const loop = scope.module.fuses ? withInnerRecords(given) : given;
   const { gathers } = loop;
   if (gathers === undefined || gathers.type.kind !== "list") return stagesCode(loop, scope, setting);
   const { item } = gathers.type;
@@ -60,10 +65,28 @@ function firstFeed(loop: For, source: string): Feed {
   };
 }
 
+/** The feed of a fused loop's first stage, whose values are rows. */
+function rowFeed(loop: For, source: string, reading: Reading, scope: Scope): Feed {
+  const { variable } = loop;
+  return {
+    source,
+    variables: [variable],
+    receive(inner) {
+      const parameter = inner.declare(variable);
+      return { parameter, statements: [...readingCode(reading, inner), ""] };
+    },
+    documentOf: (row) =>
+      handlerSeesDocument(loop) ? `${profileName(recordIn(variable.type)!, scope)}.ifReadable(${row})` : "undefined",
+  };
+}
+
 /** The statements of a loop, but for what gathers its yields. A worker runs the first stage alone, and returns its groups. */
 export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
   const scope = outer.about(loop.variable.name);
-  const stages = stagesOf(loop);
+  const { trace } = scope.module.options;
+  const fusion = scope.module.fuses ? fuseLoop(loop, setting.body) : undefined;
+  const reading = fusion?.fused ? fusion.reading : undefined;
+  const stages = stagesOf(fusion?.fused ? { ...loop, body: fusion.body } : loop);
   const statements: string[] = [];
   const inside: Setting = { ...setting, skip: "return;", inLoop: true, isWorker: false, document: loop.variable };
   let handler =
@@ -72,7 +95,8 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
       ...inside,
       document: loop.handler.document,
     });
-  if (handler !== undefined && stages.length > 1) {
+  const isHandlerNamed = stages.length > 1 || (reading !== undefined && handlerSeesDocument(loop));
+  if (handler !== undefined && isHandlerNamed) {
     const name = scope.fresh("onError");
     const types = [loop.variable.type, setting.yields].map((type) =>
       type === undefined ? "never" : typeCode(type, scope.module),
@@ -90,19 +114,19 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     const next =
       barrier && (barrier.kind === "sort" ? sortCode(barrier, stage.carried, loop, scope) : groupCode(barrier, scope));
     if (next !== undefined) statements.push(next.declaration);
+    const shared = (document: string): string => sharedDocumentCode(loop, document, next?.name, scope, setting);
     const feed =
       later ??
-      firstFeed(
-        loop,
-        sourceCode(loop, scope, (document) => sharedDocumentCode(loop, document, next?.name, scope, setting)),
-      );
+      (reading === undefined
+        ? firstFeed(loop, sourceCode(loop, scope, shared, false))
+        : rowFeed(loop, sourceCode(loop, scope, shared, true), reading, scope));
 
     const inner = scope.closure();
     const used = new Set<Variable>([
       ...variablesIn(allExpressions([...stage.steps, ...(barrier ? [barrier] : [])])),
       ...stage.carried,
     ]);
-    if (scope.module.options.trace) used.add(loop.variable);
+    if (trace || (index === 0 && reading?.fields.length)) used.add(loop.variable);
     const { parameter, statements: body } = feed.receive(inner, used);
     const record = index === 0 && decodes(loop) ? recordIn(loop.variable.type)?.name : undefined;
     const site = scope.site(
@@ -127,16 +151,16 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     }
 
     const limits = [...gates].filter(([step]) => step.kind === "limit").map(([, name]) => name);
-    const document = feed.documentOf("value");
+    const isAdapted = isHandlerNamed && feed.documentOf("value") !== "value";
     const options = objectLiteral(
       {
         parallel: barrier === undefined && loop.parallel ? expressionCode(loop.parallel, scope) : undefined,
         batch: returned !== undefined && !inner.func.awaits ? '"last"' : stage.batch ? "true" : undefined,
         holds: stage.holds ? "true" : undefined,
         limits: limits.length === 0 ? undefined : `[${limits.join(", ")}]`,
-        catch: handler && (document === "value" ? handler.code : adaptedHandler(handler.code, feed, scope)),
+        catch: handler && (isAdapted ? adaptedHandler(handler.code, feed, scope) : handler.code),
       },
-      handler !== undefined && stages.length === 1,
+      handler !== undefined && !isHandlerNamed,
     );
     const isList =
       index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list" && !feed.source.endsWith(".items()");

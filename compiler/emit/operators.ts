@@ -1,6 +1,7 @@
 /** Arithmetic and comparisons. */
 import type { Expression } from "../ir/expressions.js";
 import { present, type Type } from "../ir/types.js";
+import { isCell } from "../lower/fusion/intrinsics.js";
 import { expressionCode, looseCode, typedCode } from "./expressions.js";
 import { pathOf, seemsUnequal } from "./narrowing.js";
 import type { Scope } from "./scope.js";
@@ -55,6 +56,7 @@ export const isPrimitive = (type: Type): boolean => isText(type) || isNumber(typ
 
 /** Whether TypeScript takes this expression to have its full type, and not that of some literal in it. */
 function hasFullType(node: Expression): boolean {
+  if (isCell(node)) return true;
   if (node.kind === "coalesce") return hasFullType(node.value) && present(node.value.type).kind !== "union";
   if (node.kind === "required") return node.type.kind !== "union" && hasFullType(node.value);
   if (node.kind === "builtin") return node.type.kind !== "union" && present(node.builtin.result).kind !== "variable";

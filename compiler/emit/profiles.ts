@@ -1,7 +1,8 @@
 /** The `Profile` of a record type: its layout, and the functions that read, write and check it. */
 import { fieldLayout, unwrap } from "../ir/layout.js";
-import type { Attributes, Field, RecordType, Type } from "../ir/types.js";
+import type { Field, RecordType, Type } from "../ir/types.js";
 import { present, showType } from "../ir/types.js";
+import { isConstrained } from "../ir/constraints.js";
 import { braced } from "./blocks.js";
 import { expressionCode } from "./expressions.js";
 import { readCode, writeCode } from "./field-access.js";
@@ -34,20 +35,6 @@ function identityOf(type: RecordType, scope: Scope): string {
   return `${showType(type)} ${typeCode(type, scope.module)} ${JSON.stringify(fields)}`;
 }
 
-const isConstrained = ({ minLength, maxLength, min, max, pattern }: Attributes = {}): boolean =>
-  [minLength, maxLength, min, max, pattern].some((constraint) => constraint !== undefined);
-
-const constrained = new WeakMap<RecordType, boolean>();
-
-/** Whether building a record of this type can fail. */
-export function hasConstraints(type: RecordType): boolean {
-  if (!constrained.has(type))
-    constrained.set(
-      type,
-      type.fields.some((field) => isConstrained(field.attributes)),
-    );
-  return constrained.get(type)!;
-}
 
 function layoutCode(field: Field, scope: Scope): string {
   const { item } = unwrap(field.type);

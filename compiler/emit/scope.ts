@@ -1,4 +1,5 @@
 import type { Expression, Variable } from "../ir/expressions.js";
+import { inlinedSpans } from "../lower/fusion/inline.js";
 import type { SourceFile, Span } from "../syntax/source.js";
 import type { ModuleContext } from "./context.js";
 import { type Fact, factsOf } from "./narrowing.js";
@@ -98,7 +99,7 @@ export class Scope {
 
   /** The code for a source position, named for the topic and for what happens there. */
   site(span: Span, what = "", doing?: string): string {
-    return this.module.site(camelCase(this.topic, what) || "step", this.file, span, doing);
+    return this.module.site(camelCase(this.topic, what) || "step", inlinedSpans.get(span) ?? this.file, span, doing);
   }
 
   /** The name of the run, which this function then needs. */

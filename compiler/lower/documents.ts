@@ -3,6 +3,7 @@ import type { Expression, Variable } from "../ir/expressions.js";
 import type { Step } from "../ir/steps.js";
 import type { Type } from "../ir/types.js";
 import { allExpressions, allSteps, descendants, expressionsOf, variablesIn } from "../ir/walk.js";
+import { streamInnerRecords } from "./inner-records.js";
 
 /** Whether a value of this type can have a document in it. */
 export function holdsDocument(type: Type, seen = new Set<Type>()): boolean {
@@ -41,11 +42,12 @@ const isVariable = (node: { kind: string; variable?: Variable }, variable: Varia
 /** Whether a document's only use is one pass over it, so that a stream need not be kept for a second. */
 export function isReadOnce(variable: Variable, body: readonly Step[]): boolean {
   const uses = allExpressions(body).filter((node) => isVariable(node, variable));
+  // A file whose inner records are streamed is checked in a pass of its own.
   const readsIt = (step: Step): boolean =>
-    (step.kind === "for" && isVariable(step.source, variable)) ||
+    (step.kind === "for" && !("within" in step) && isVariable(step.source, variable)) ||
     (step.kind === "let" && step.value.kind === "decode" && isVariable(step.value.source, variable)) ||
-    (step.kind === "transaction" && step.body.some(readsIt));
-  return uses.length === 1 && body.some(readsIt);
+    (step.kind === "transaction" && streamInnerRecords(step.body).some(readsIt));
+  return uses.length === 1 && streamInnerRecords(body).some(readsIt);
 }
 
 /** Whether a gathered list of records is only ever written out, so that it can be written as it is gathered. */

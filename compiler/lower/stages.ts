@@ -19,20 +19,25 @@ export interface Stage {
 
 const isBarrier = (step: Step): step is Barrier => step.kind === "sort" || step.kind === "group";
 
+/** Whether a loop's variable is decoded from its source. */
+export const decodes = ({ source }: Loop): boolean => source.type.kind !== "list" && source.type.kind !== "stream";
+
+/** Whether a loop's `catch` looks at the document that failed. */
+export const handlerSeesDocument = ({ handler }: Loop): boolean =>
+  handler !== undefined && variablesIn(allExpressions(handler.body)).has(handler.document);
+
 /** The stages of a loop. */
 export function stagesOf(loop: Loop): Stage[] {
   const stages: Stage[] = [];
   let visible = [loop.variable];
   let start = 0;
-  const handlerSeesDocument =
-    loop.handler !== undefined && variablesIn(allExpressions(loop.handler.body)).has(loop.handler.document);
   loop.body.forEach((step, index) => {
     const named = variableOf(step);
     if (named !== undefined) visible.push(named);
     if (!isBarrier(step)) return;
     const steps = loop.body.slice(start, index);
     const needed = variablesIn(allExpressions(loop.body.slice(index + 1)));
-    if (handlerSeesDocument) needed.add(loop.variable);
+    if (handlerSeesDocument(loop)) needed.add(loop.variable);
     visible =
       step.kind === "sort"
         ? visible.filter((variable) => needed.has(variable))

@@ -4,9 +4,12 @@ import { MappedSource, type Records, type Source } from "../documents/source.js"
 import { asFailure, type Site } from "../failure.js";
 import { cached } from "../values/cached.js";
 import { type Json, parseJson } from "../values/json.js";
+import { orNull } from "../values/operators.js";
 import type { Cursor, Format } from "./format.js";
 import { plainFormat, xml } from "./formats.js";
+import { InPlace } from "./in-place.js";
 import type { FieldLayout, Layout } from "./layout.js";
+import { checkedInnerRecords } from "./lines/checked-rows.js";
 import type { Row } from "./row.js";
 import type { FieldWriter, Writer } from "./writer.js";
 
@@ -105,6 +108,26 @@ export class Profile<T> implements Layout {
   /** The records of a document or a reply, for a loop. */
   records(from: Records): Source<T> {
     return new MappedSource(from.rows(this), this.fromRow);
+  }
+
+  /** The same records as rows, for a fused loop, which checks their fields itself. */
+  rows(from: Records): Source<Row> {
+    return from.rows(this);
+  }
+
+  /** The records at a path of fields, in a document with several kinds of line, for a loop. */
+  innerRecords(document: Document, path: readonly string[], options: { single?: boolean; site: Site }): Records {
+    return checkedInnerRecords(this, document, path, options);
+  }
+
+  /** The record in a row, unless it is a bad one. */
+  ifReadable(row: Row | undefined): T | undefined {
+    return (row && orNull(() => this.fromRow(row))) ?? undefined;
+  }
+
+  /** A record that `write` puts straight into a document. Any other taker gets what `build` gives. */
+  inPlace(write: (out: Writer) => void, build: () => T): InPlace<T> {
+    return new InPlace(this, write, build);
   }
 
   /** The document of one record, or of a list of them, as text. */

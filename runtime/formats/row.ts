@@ -4,13 +4,15 @@ import { Decimal } from "../values/decimal.js";
 import { Duration, Instant } from "../values/instant.js";
 import type { Json } from "../values/json.js";
 import type { NumberMask } from "../values/number-mask.js";
+import type { Units } from "../values/units.js";
 import type { Zone } from "../values/zone.js";
 import type { Choices } from "./choices.js";
+import { KeyCache } from "./key-cache.js";
 import { fieldFailure } from "./row-failure.js";
 import { BOOLEANS, boolSpellingAt, bytesAt, choiceAt, decimalAt, floatAt, formOf } from "./row-values.js";
 import { intAt, jsonAt, temporalAt, textAt } from "./row-values.js";
 import { BINARY, BOOLEAN, END, ESCAPED, FLAGS, INDIRECT, LINK, LIST, NULL, NUMBER, RECORD } from "./slots.js";
-import { SCALAR, SLOT, START, VALUE, WIDE } from "./slots.js";
+import { isCopyable, SCALAR, SLOT, START, VALUE, WIDE } from "./slots.js";
 import type { Table } from "./table.js";
 
 /** The part of a profile that reads its fields. */
@@ -106,6 +108,40 @@ export class Row {
     return textAt(this, field, "text");
   }
 
+  /** Fails as `text` would, without making the string. */
+  checkText(field: number): void {
+    if (!isCopyable(this.flags(field))) this.text(field);
+  }
+
+  /** `checkText` for the fields from `first` to `last`. */
+  checkTexts(first: number, last: number): void {
+    const { slots } = this.table;
+    for (let field = first, at = this.slot(first) + FLAGS; field <= last; field++, at += SLOT) {
+      if (!isCopyable(slots[at])) this.text(field);
+    }
+  }
+
+  /** `text`, for a field that is likely to hold the same again. */
+  key(field: number): string {
+    if (!isCopyable(this.flags(field))) return this.text(field);
+    const { table } = this;
+    const cache = (table.keys[field] ??= new KeyCache());
+    return cache.textOf(table, this.start(field), this.end(field)) ?? this.text(field);
+  }
+
+  /** Whether a `text` field holds this. */
+  equals(field: number, text: string): boolean {
+    const flags = this.flags(field);
+    if (!isCopyable(flags)) return this.text(field) === text;
+    const { bytes } = this.table;
+    const start = this.start(field);
+    const length = this.end(field) - start;
+    if (flags & WIDE) return length >= text.length && length <= text.length * 3 && this.text(field) === text;
+    if (length !== text.length) return false;
+    for (let index = 0; index < length; index++) if (bytes[start + index] !== text.charCodeAt(index)) return false;
+    return true;
+  }
+
   optionalText(field: number): string | null | undefined {
     return this.hasText(field) ? this.text(field) : this.none(field);
   }
@@ -177,6 +213,12 @@ export class Row {
     return decimalAt(this, field, scale, mask);
   }
 
+  /** The units of `decimal(field, scale)`. */
+  scaled(field: number, scale: number): Units {
+    const units = this.units(field);
+    return !Number.isNaN(units) && this.places === scale ? units : this.decimal(field, scale).units;
+  }
+
   date(field: number, mask?: DateMask): LocalDate {
     return this.temporal(field, readDate, mask, undefined) ?? this.looseTemporal(field, "date", readDate, mask);
   }
@@ -229,6 +271,25 @@ export class Row {
     return this.descend(field, false);
   }
 
+  /** A row of its own for a nested record, which is valid as long as this one. */
+  part(field: number): Row {
+    if ((this.flags(field) & RECORD) === 0) throw fieldFailure(this, field, "a record");
+    return this.partAt(field, this.start(field), -1);
+  }
+
+  /** The same for each record of a list, which `check` is shown in turn. */
+  parts(field: number, check?: (item: Row) => void): Row[] {
+    const count = this.count(field);
+    const { slots } = this.table;
+    const parts = Array<Row>(count);
+    for (let index = 0, item = this.start(field); index < count; index++, item = slots[item + LINK]) {
+      if ((slots[item + FLAGS] & RECORD) === 0) this.list(field, (row) => row.nested(0));
+      parts[index] = this.partAt(field, slots[item + START], index);
+      check?.(parts[index]);
+    }
+    return parts;
+  }
+
   /** The length of a list. One that is missing or null has none. */
   count(field: number): number {
     const flags = this.flags(field);
@@ -245,6 +306,14 @@ export class Row {
   advance(): void {
     this.base = this.table.slots[this.base + LINK];
     this.index++;
+  }
+
+  private partAt(field: number, base: number, index: number): Row {
+    const part = new Row(this.table, this);
+    part.base = base;
+    part.position = field;
+    part.index = index;
+    return part;
   }
 
   private descend(field: number, isItem: boolean): Row {

@@ -59,6 +59,9 @@ export const INDIRECT = WIDE | ESCAPED | MOVED | BOOLEAN | BINARY;
 export const isPlain = (flags: number): boolean =>
   (flags & (SCALAR | SPECIAL | WIDE | ESCAPED | BOOLEAN | BINARY)) === SCALAR;
 
+/** Whether a slot's bytes are its text, in UTF-8. */
+export const isCopyable = (flags: number): boolean => (flags & (SCALAR | ESCAPED | BOOLEAN | BINARY)) === SCALAR;
+
 /** What a MISSHAPEN slot found. */
 export const Found = { object: 0, array: 1, scalar: 2, elements: 3, pathBlocked: 4 } as const;
 

@@ -1,3 +1,4 @@
+import type { KeyCache } from "./key-cache.js";
 import type { Layout } from "./layout.js";
 import type { DecimalMarks } from "./number-text.js";
 import { Row } from "./row.js";
@@ -61,6 +62,8 @@ export class Table {
   /** The record whose node is at `row.base`, which is 0 unless it is set. */
   declare readonly row: Row;
   declare readonly layout: Layout;
+  /** The texts that have been read as keys, by the position of their field. */
+  declare readonly keys: (KeyCache | undefined)[];
   declare private view: string | undefined;
   declare private longestSlice: number;
 
@@ -75,6 +78,7 @@ export class Table {
     this.size = 0;
     this.syntax = syntax;
     this.layout = layout;
+    this.keys = [];
     this.view = undefined;
     this.longestSlice = 0;
     this.row = new Row(this, undefined);

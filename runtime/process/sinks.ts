@@ -2,16 +2,24 @@
 import { Document } from "../documents/document.js";
 import { Spool } from "../documents/spool.js";
 import type { Format, Frame } from "../formats/format.js";
+import type { InPlace } from "../formats/in-place.js";
 import type { Profile } from "../formats/profile.js";
 import type { Writer } from "../formats/writer.js";
 
 /** Takes values in order. An attempt that may be discarded writes to a fork, which is merged if the attempt stands. */
 export interface Sink<T> {
   push(value: T): void;
+  /** Takes a record without building it, or gives false. */
+  write?(record: InPlace<T>): boolean;
   fork(): Sink<T>;
   /** Takes over what one of its forks holds, and leaves that empty. */
   merge(fork: Sink<T>): void;
   clear(): void;
+}
+
+/** Gives a sink a record, which is built only if it has to be. */
+export function pushInPlace<T>(sink: Sink<T>, record: InPlace<T>): void {
+  if (sink.write === undefined || !sink.write(record)) sink.push(record.value);
 }
 
 /** Keeps values as they are. */
@@ -77,8 +85,22 @@ export class DocumentSink<T> implements Sink<T> {
 
   push(value: T): void {
     this.profile.writeRecord(this.writer, value);
-    this.count++;
-    if (this.writer.size >= WRITER_BYTES) this.spoolWritten();
+    this.added();
+  }
+
+  write(record: InPlace<T>): boolean {
+    if (record.profile !== this.profile) return false;
+    const { writer } = this;
+    try {
+      writer.begin();
+      record.write(writer);
+      writer.end();
+    } catch {
+      // Building the record and then writing it meets the same faults, and in the order that the program has them.
+      return false;
+    }
+    this.added();
+    return true;
   }
 
   fork(): DocumentSink<T> {
@@ -152,6 +174,11 @@ export class DocumentSink<T> implements Sink<T> {
       { open, whole: () => Buffer.concat([...open()]) },
       { contentType: this.format.contentType, size, headerBytes: frame.head.length },
     );
+  }
+
+  private added(): void {
+    this.count++;
+    if (this.writer.size >= WRITER_BYTES) this.spoolWritten();
   }
 
   private tail(): Uint8Array {

@@ -42,6 +42,14 @@ export const xmlText = escaper("XML", `&<>\\r${NOT_IN_XML}`);
 /** For an XML attribute in either kind of quotes. Tabs and line breaks are escaped, or a parser would make them spaces. */
 export const xmlAttribute = escaper("XML", `&<>"'\\t\\n\\r${NOT_IN_XML}`);
 
+const UNFIT_FOR_XML = new RegExp(`[${NOT_IN_XML}]`);
+
+/** A text as it is, if XML can hold it. */
+export function xmlCharacters(text: string, at?: Site): string {
+  if (UNFIT_FOR_XML.test(text)) xmlText(text, at);
+  return text;
+}
+
 /** For the text of an HTML element. */
 export const htmlText = escaper("HTML", `&<>${NOT_IN_HTML}`);
 

@@ -1,5 +1,7 @@
 import type { Document } from "../../documents/document.js";
+import { InPlace } from "../../formats/in-place.js";
 import type { Typed } from "../../formats/profile.js";
+import { pushInPlace } from "../../process/sinks.js";
 import type { Instant } from "../../values/instant.js";
 import { type Call, defineConnector } from "../connector.js";
 import { storable } from "./bodies.js";
@@ -60,17 +62,20 @@ async function write(
   return { name: written };
 }
 
-function combine(call: FilesCall, name: string, record: Typed, options?: WriteOptions): Promise<void> | void {
+function combine(call: FilesCall, name: string, given: Typed, options?: WriteOptions): Promise<void> | void {
   const { session, run, site } = call;
   const ifExists = options?.ifExists ?? "fail";
-  const add = (combination: Combination): void => {
+  const add = (combination: Combination, record: Typed): void => {
     checkFit(combination, record.profile, ifExists);
-    run.sinkFor(combination).push(record.value);
+    if (record instanceof InPlace) pushInPlace(run.sinkFor(combination), record);
+    else run.sinkFor(combination).push(record.value);
   };
   const combinations = Combinations.of(run.execution);
   const started = combinations.find(session.store, name);
-  if (started !== undefined) return add(started);
-  return combinations.start(session.store, site, name, record.profile, ifExists).then(add);
+  if (started !== undefined) return add(started, given);
+  // A record that cannot be built must not start a file.
+  const built = given.profile.of(given.value);
+  return combinations.start(session.store, site, name, built.profile, ifExists).then((combination) => add(combination, built));
 }
 
 function depart({ session, run, site }: FilesCall, name: string, to?: string, options?: WriteOptions): Promise<void> {

@@ -4,7 +4,7 @@ import type { Frame } from "../format.js";
 import { type CsvOptions, dataName, type Layout } from "../layout.js";
 import { isMultiRecord } from "../lines/structure.js";
 import type { Writer } from "../writer.js";
-import { type Constant, constant, type Escapes, escapes } from "../writing/byte-buffer.js";
+import { type Constant, constant, type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { compileLineSlots, type LineSlot, LineWriter } from "../writing/line-writer.js";
 import { planCache } from "../writing/plans.js";
@@ -13,6 +13,8 @@ import type { ValueKind, WriterPlan } from "../writing/record-writer.js";
 interface CsvSlot extends LineSlot<CsvSlot> {
   /** The delimiter, or the line break. */
   readonly after: Constant;
+  /** The same, if it is one byte; else -1. */
+  readonly afterByte: number;
 }
 
 interface CsvPlan extends WriterPlan<CsvSlot> {
@@ -21,6 +23,8 @@ interface CsvPlan extends WriterPlan<CsvSlot> {
   readonly needsQuotes: (text: string) => boolean;
   /** Refuses each character that may call for quotes. */
   readonly unquoted: Escapes;
+  /** Doubles the quote. Unset where the quote is not one ASCII character. */
+  readonly quoted: Escapes | undefined;
   /** The options are such that `unquoted` alone does not find every cell that needs quotes. */
   readonly checksText: boolean;
   /** A number or a date may hold the delimiter or the quote. */
@@ -32,9 +36,11 @@ interface CsvPlan extends WriterPlan<CsvSlot> {
 const FORMULA = /^'*[=@+\-\t\r]/;
 const SIGNED_NUMBER = /^[+-][0-9 ()./-]*$/;
 const COMMA = 0x2c;
-const LETTER_A = 0x41;
 const BYTE_ORDER_MARK = 0xfeff;
 const verbatim = escapes((character) => character);
+
+/** 1 for each character that a formula, or one that is guarded already, may start with. */
+const FORMULA_STARTS = Uint8Array.from({ length: 256 }, (_, code) => Number(FORMULA.test(`${String.fromCharCode(code)}=`)));
 
 const guarded = (text: string): string => (FORMULA.test(text) && !SIGNED_NUMBER.test(text) ? `'${text}` : text);
 
@@ -52,12 +58,19 @@ const csvPlan = planCache<CsvOptions, CsvPlan>((layout, options, _many, decoded)
   const names = layout.fields.map(dataName).map((name) => (needsQuotes(name) ? inQuotes(name, quote) : name));
   const hasHeader = options.header !== false && !isMultiRecord(layout, options);
   return {
-    slots: compileLineSlots<CsvSlot>(layout, (slot) => ({ ...slot, after: constant(slot.last ? newline : delimiter) })),
+    slots: compileLineSlots<CsvSlot>(layout, (slot) => {
+      const text = slot.last ? newline : delimiter;
+      const after = constant(text);
+      return { ...slot, after, afterByte: after.length === 1 ? text.charCodeAt(0) : -1 };
+    }),
     charset,
     frame: textFrame(charset, hasHeader ? names.join(delimiter) + newline : "", "", () => ""),
     quote,
     needsQuotes,
     unquoted: escapes((character) => (marks.includes(character) ? undefined : character), BYTE_ORDER_MARK),
+    quoted: /^[ -~]$/.test(quote)
+      ? escapes((character) => (character === quote ? quote + quote : character), BYTE_ORDER_MARK)
+      : undefined,
     checksText: trim || marks.some((mark) => mark > "\x7f"),
     checksValues: marks.some((mark) => mark === decimalMark || /[\w+.:-]/.test(mark)),
     guardsFormulas: options.formulas !== "keep",
@@ -91,9 +104,23 @@ class CsvWriter extends LineWriter<CsvSlot> {
   }
 
   protected putText(slot: CsvSlot, text: string): void {
-    // Whatever a spreadsheet would run starts with a character that comes before the letters.
-    const risky = text.length > 0 && text.charCodeAt(0) < LETTER_A && this.plan.guardsFormulas;
+    const risky = text.length > 0 && FORMULA_STARTS[text.charCodeAt(0) & 0xff] === 1 && this.plan.guardsFormulas;
     this.putCell(slot, risky ? guarded(text) : text);
+  }
+
+  protected putBytes(slot: CsvSlot, words: DataView, start: number, end: number, flags: number): boolean {
+    const { out, plan } = this;
+    if (start === end || plan.checksText || (plan.guardsFormulas && FORMULA_STARTS[words.getUint8(start)] === 1))
+      return false;
+    if (isVerbatim(words, start, end, flags, plan.unquoted)) out.copy(words, start, end);
+    else if (plan.quoted !== undefined && isVerbatim(words, start, end, flags, plan.quoted)) {
+      out.ascii(plan.quote);
+      out.copy(words, start, end);
+      out.ascii(plan.quote);
+    } else return false;
+    this.blank = false;
+    this.endCell(slot);
+    return true;
   }
 
   protected override putSpelled(slot: CsvSlot, text: string, kind: ValueKind): void {
@@ -118,12 +145,25 @@ class CsvWriter extends LineWriter<CsvSlot> {
     const { out, plan } = this;
     if (text.length === 0) return slot.field.optional ? this.putBlank(slot) : this.putEmptyText(slot);
     const start = out.position;
-    if (plan.checksText || out.text(text, plan.unquoted) >= 0) {
+    const refused = plan.checksText ? text.length : out.text(text, plan.unquoted);
+    if (refused >= 0) {
       out.position = start;
-      this.putCarefully(slot, text);
+      if (plan.checksText || text.charCodeAt(refused) > 0x7f || !this.putQuoted(text)) {
+        out.position = start;
+        this.putCarefully(slot, text);
+      }
     }
     this.blank = false;
     this.endCell(slot);
+  }
+
+  private putQuoted(text: string): boolean {
+    const { out } = this;
+    const { quote, quoted } = this.plan;
+    out.ascii(quote);
+    if (quoted === undefined || out.text(text, quoted) >= 0) return false;
+    out.ascii(quote);
+    return true;
   }
 
   private putCarefully(slot: CsvSlot, text: string): void {
@@ -141,7 +181,8 @@ class CsvWriter extends LineWriter<CsvSlot> {
   }
 
   private endCell(slot: CsvSlot): void {
-    this.out.put(slot.after);
+    if (slot.afterByte >= 0) this.out.byte(slot.afterByte);
+    else this.out.put(slot.after);
     if (!this.advance(slot)) return;
     if (this.blank) throw badData("every field is empty, and such a row would be skipped by whoever reads the CSV");
     this.blank = true;

@@ -2,10 +2,12 @@
 import { badData, quoted } from "../../failure.js";
 import { Decimal } from "../../values/decimal.js";
 import type { NumberMask } from "../../values/number-mask.js";
+import type { Units } from "../../values/units.js";
 import type { Frame } from "../format.js";
 import type { FixedOptions, Layout } from "../layout.js";
+import { WIDE } from "../slots.js";
 import type { Maybe, Writer } from "../writer.js";
-import { type Constant, constant, escapes } from "../writing/byte-buffer.js";
+import { type Constant, constant, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { compileLineSlots, type LineSlot, LineWriter } from "../writing/line-writer.js";
 import { planCache } from "../writing/plans.js";
@@ -78,7 +80,14 @@ class FixedWriter extends LineWriter<FixedSlot> {
         `is ${value.toString()}, which has more than ${implied} decimal places; call round first`,
       );
     }
-    super.decimal(field, Decimal.fromUnits(value.withScale(implied).units, 0));
+    super.units(field, value.withScale(implied).units, 0);
+  }
+
+  override units(field: number, units: Units, scale: number): void {
+    const { implied } = this.slots[field].field;
+    if (implied === undefined) super.units(field, units, scale);
+    else if (implied === scale) super.units(field, units, 0);
+    else this.decimal(field, Decimal.fromUnits(units, scale));
   }
 
   protected override beginRoot(): void {
@@ -96,6 +105,16 @@ class FixedWriter extends LineWriter<FixedSlot> {
 
   protected putText(slot: FixedSlot, text: string): void {
     this.putSpelled(slot, text, "string");
+  }
+
+  protected putBytes(slot: FixedSlot, words: DataView, start: number, end: number, flags: number): boolean {
+    if (start === end || !isVerbatim(words, start, end, flags, inLine)) return false;
+    let length = end - start;
+    if (flags & WIDE) for (let at = start; at < end; at++) if ((words.getUint8(at) & 0xc0) === 0x80) length--;
+    this.fieldStart = this.out.position;
+    this.out.copy(words, start, end);
+    this.fit(slot, "string", length);
+    return true;
   }
 
   protected override putSpelled(slot: FixedSlot, text: string, kind: ValueKind): void {

@@ -2,7 +2,7 @@
 import type { Frame } from "../format.js";
 import { dataName, type FieldLayout, type JsonLinesOptions, type JsonOptions, type Layout } from "../layout.js";
 import type { Writer } from "../writer.js";
-import { type Constant, constant, escapes } from "../writing/byte-buffer.js";
+import { type Constant, constant, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { lineStart, planCache, type Slot, slotCache, unfit, writtenPath } from "../writing/plans.js";
 import type { ValueKind, WriterPlan } from "../writing/record-writer.js";
@@ -173,6 +173,16 @@ class JsonWriter extends TreeWriter<JsonSlot> {
     this.out.put(slot.beforeString);
     this.putEscaped(slot, text, inString, "JSON");
     this.out.byte(QUOTE);
+  }
+
+  protected putBytes(slot: JsonSlot, words: DataView, start: number, end: number, flags: number): boolean {
+    if (!isVerbatim(words, start, end, flags, inString)) return false;
+    const { out } = this;
+    this.moveTo(slot.part);
+    out.put(slot.beforeString);
+    out.copy(words, start, end);
+    out.byte(QUOTE);
+    return true;
   }
 
   protected override putJson(slot: JsonSlot, text: string): void {

@@ -1,4 +1,5 @@
 /** Streams the records deep inside a file whose profile is the whole file. */
+import { oneOf } from "../../documents/collect.js";
 import type { Readable } from "../../documents/source.js";
 import { Failure } from "../../failure.js";
 import type { Cursor } from "../format.js";
@@ -18,6 +19,7 @@ class InnerLayout implements Layout {
   constructor(
     readonly whole: Layout,
     readonly path: readonly number[],
+    readonly single: boolean,
   ) {
     this.name = whole.name;
     this.fields = whole.fields;
@@ -38,13 +40,15 @@ const isProfile = (layout: Layout): layout is Layout & Reads<unknown> => "fromRo
 
 class InnerCursor extends RecordCursor {
   private readonly open: Open[] = [];
+  /** The outermost records so far, where there must be just one. */
+  private wholes: Group[] = [];
   private current = this.table.row;
 
   constructor(
     reader: LineReader,
     encoding: Encoding,
     others: Others | undefined,
-    private readonly path: readonly number[],
+    private readonly inner: InnerLayout,
   ) {
     super(reader, encoding, others);
   }
@@ -55,11 +59,16 @@ class InnerCursor extends RecordCursor {
   }
 
   protected override scan(): boolean {
-    const { open, path, root } = this;
+    const { open, root } = this;
+    const { path, single } = this.inner;
     for (;;) {
       if (open.length === 0) {
-        if (!this.seekRecord()) return false;
+        if (!this.seekRecord()) {
+          if (single && this.ended && this.wholes.length === 0) oneOf(this.wholes);
+          return false;
+        }
         if (!this.startsHere(root)) throw this.misplaced(root.starts);
+        if (single) oneOf((this.wholes = [...this.wholes, root]));
         open.push({ group: root, row: this.table.row, step: 0, count: 0 });
       } else if (this.seek() === "unfinished") return false;
       const step = this.nextStep();
@@ -116,7 +125,7 @@ export function linesCursor(
   others: Others | undefined,
 ): Cursor {
   return layout instanceof InnerLayout
-    ? new InnerCursor(readerOf(layout.whole), encoding, others, layout.path)
+    ? new InnerCursor(readerOf(layout.whole), encoding, others, layout)
     : new RecordCursor(readerOf(layout), encoding, others);
 }
 
@@ -124,7 +133,7 @@ export function linesCursor(
  * Reads a `fixed` or `csv` profile of several kinds of line, but gives the records at a path of fields, in constant memory.
  * Every line is still checked, and so is their order. The records that the path leads through can have no line of their own.
  */
-export function innerRows(profile: Readable, path: readonly string[]): Readable {
+export function innerRows(profile: Readable, path: readonly string[], single = false): Readable {
   const { format } = profile;
   if (format === undefined || path.length === 0) throw unfit(profile, "needs a format and a path to be read in parts");
   let inner: Layout = profile;
@@ -136,7 +145,7 @@ export function innerRows(profile: Readable, path: readonly string[]): Readable 
     inner = inner.fields[position].record!();
     return position;
   });
-  const layout = new InnerLayout(profile, positions);
+  const layout = new InnerLayout(profile, positions, single);
   return {
     name: inner.name,
     fields: inner.fields,

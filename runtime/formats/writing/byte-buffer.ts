@@ -1,4 +1,5 @@
 /** Puts values into bytes without making strings of them. */
+import { byteClasses, SCALAR, SPECIAL, WIDE } from "../slots.js";
 
 /** Text that is encoded once and then copied eight bytes at a time. */
 export interface Constant {
@@ -20,7 +21,7 @@ export function constant(text: string): Constant {
 
 /** How characters are written in one place of one format. */
 export interface Escapes {
-  /** 1 for each ASCII character that is not written as it is. */
+  /** 1 for each ASCII character that is not written as it is, and for the first byte of those past the ceiling. */
   readonly special: Uint8Array;
   /** What stands for a special character. One with no replacement is refused. */
   readonly replacements: readonly (Constant | undefined)[];
@@ -28,14 +29,16 @@ export interface Escapes {
   readonly ceiling: number;
   /** Finds whatever is special or refused, and surrogates. */
   readonly pattern: RegExp;
+  /** Bytes whose slot has none of these flags hold nothing special. */
+  readonly suspect: number;
 }
 
 /** Compiles a rule that gives an ASCII character's replacement, the character itself, or `undefined` to refuse it. */
 export function escapes(rule: (character: string) => string | undefined, ceiling = 0x10000): Escapes {
-  const special = new Uint8Array(128);
+  const special = new Uint8Array(256);
   const escaped = (code: number): string => `\\u${code.toString(16).padStart(4, "0")}`;
   let members = `\\ud800-\\udfff${ceiling > 0xffff ? "" : `${escaped(ceiling)}-\\uffff`}`;
-  const replacements = Array.from(special, (_, code) => {
+  const replacements = Array.from({ length: 128 }, (_, code) => {
     const character = String.fromCharCode(code);
     const replacement = rule(character);
     if (replacement === character) return undefined;
@@ -43,7 +46,19 @@ export function escapes(rule: (character: string) => string | undefined, ceiling
     members += escaped(code);
     return replacement === undefined ? undefined : constant(replacement);
   });
-  return { special, replacements, ceiling, pattern: new RegExp(`[${members}]`) };
+  const classes = byteClasses();
+  const isUnusual = special.some((isSpecial, code) => isSpecial === 1 && classes[code] === 0);
+  if (ceiling <= 0xffff) special.fill(1, 0xe0 | (ceiling >> 12), 0xf0);
+  const suspect = SPECIAL | (ceiling > 0xffff ? 0 : WIDE) | (isUnusual ? SCALAR : 0);
+  return { special, replacements, ceiling, pattern: new RegExp(`[${members}]`), suspect };
+}
+
+/** Whether some UTF-8 bytes, with their slot's flags, can be written as they are. */
+export function isVerbatim(words: DataView, start: number, end: number, flags: number, rules: Escapes): boolean {
+  if ((flags & rules.suspect) === 0) return true;
+  const { special } = rules;
+  for (let at = start; at < end; at++) if (special[words.getUint8(at)] !== 0) return false;
+  return true;
 }
 
 const FIRST_CAPACITY = 512;
@@ -86,6 +101,17 @@ export class ByteBuffer {
     const { view, position } = this;
     for (let index = 0; index < words.length; index++) view.setFloat64(position + index * 8, words[index], true);
     this.position = position + length;
+  }
+
+  /** Copies bytes, of which up to seven past the end are read. */
+  copy(words: DataView, start: number, end: number): void {
+    this.reserve(end - start);
+    const { view, position } = this;
+    for (let from = start, to = position; from < end; from += 8, to += 8) {
+      view.setInt32(to, words.getInt32(from, true), true);
+      view.setInt32(to + 4, words.getInt32(from + 4, true), true);
+    }
+    this.position = position + end - start;
   }
 
   /** Writes text that is known to be ASCII and to need no escapes. */

@@ -2,7 +2,7 @@
 import type { Frame } from "../format.js";
 import type { Layout, XmlOptions } from "../layout.js";
 import type { Writer } from "../writer.js";
-import { type Escapes, escapes } from "../writing/byte-buffer.js";
+import { type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { type Container, TreeWriter } from "../writing/tree-writer.js";
 import { type XmlPlan, xmlPlan, type XmlSlot } from "./writer-plan.js";
 
@@ -61,6 +61,14 @@ class XmlWriter extends TreeWriter<XmlSlot> {
     this.beforeValue(slot);
     this.putEscaped(slot, text, slot.role === "attribute" ? inAttribute : inText, "XML");
     this.afterValue(slot);
+  }
+
+  protected putBytes(slot: XmlSlot, words: DataView, start: number, end: number, flags: number): boolean {
+    if (!isVerbatim(words, start, end, flags, slot.role === "attribute" ? inAttribute : inText)) return false;
+    this.beforeValue(slot);
+    this.out.copy(words, start, end);
+    this.afterValue(slot);
+    return true;
   }
 
   protected beforeList(slot: XmlSlot): void {

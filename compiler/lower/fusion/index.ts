@@ -1,0 +1,70 @@
+/** Fusion: a loop works on the bytes of its records, and writes its results without building them. */
+import type { Variable } from "../../ir/expressions.js";
+import type { Loop, Step } from "../../ir/steps.js";
+import { allExpressions, allSteps, isEffect, variablesIn } from "../../ir/walk.js";
+import { isOnlyWritten } from "../documents.js";
+import { withInnerRecords } from "../inner-records.js";
+import { decodes, stagesOf } from "../stages.js";
+import { onlyFieldsOf, readFromRow, spelledOut } from "./cells.js";
+import { flatten } from "./flatten.js";
+import { inlineCalls } from "./inline.js";
+import { planReading, type Reading } from "./reading.js";
+import { type For, rootOf } from "./rewrite.js";
+import { matchInPlace } from "./texts.js";
+import { computeInUnits } from "./units.js";
+import { mapOutputs, writeInPlace } from "./writes.js";
+
+export type Fusion =
+  /** `body` takes the place of the loop's. In it the loop's variable is a row, which `reading` checks first. */
+  | { readonly fused: true; readonly reading: Reading; readonly body: Step[] }
+  /** `reason` ends the sentence "It is not fused, because". */
+  | { readonly fused: false; readonly reason: string };
+
+/** The loop's variable, and those of the loops inside it that go through its lists. */
+function rowsIn(steps: readonly Step[], root: Variable): Set<Variable> {
+  const rows = new Set([root]);
+  for (const step of allSteps(steps))
+    if (step.kind === "for" && !isEffect(step.source) && rows.has(rootOf(step.source)!)) rows.add(step.variable);
+  return rows;
+}
+
+function wholeUse(steps: readonly Step[], variable: Variable): string {
+  const isUse = (node: { kind: string; variable?: Variable }): boolean =>
+    node.kind === "variable" && node.variable === variable;
+  const call = allExpressions(steps).find((node) => node.kind === "call" && node.arguments.some(isUse));
+  return call?.kind === "call"
+    ? `\`${variable.name}\` is passed whole to ${call.callee.name}, which cannot be inlined`
+    : `\`${variable.name}\` is used whole`;
+}
+
+/** Why a loop is not fused, or `undefined` if it is. `process` is all the steps of its process. */
+export function whyNotFused(loop: For, process: readonly Step[]): string | undefined {
+  const fusion = fuseLoop(withInnerRecords(loop), process);
+  return fusion.fused ? undefined : fusion.reason;
+}
+
+/** Fuses a loop, or says why it cannot be. `process` is all the steps of its process. */
+export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
+  const { variable } = loop;
+  const unfused = (reason: string): Fusion => ({ fused: false, reason });
+  if (!decodes(loop) || variable.type.kind !== "record") return unfused("its values are not read from a document or a query");
+  const [first] = stagesOf(loop);
+  if (first.batch) return unfused("its documents wait to be sent together");
+  if (loop.parallel !== undefined && first.barrier === undefined) return unfused("its documents overlap");
+  if (first.carried.includes(variable)) return unfused(`\`${variable.name}\` is held for the sort`);
+  const own = [...first.steps, ...(first.barrier ? [first.barrier] : [])];
+  if (allSteps(own).some((step) => step.kind === "for" && decodes(step)))
+    return unfused("the work is in the loop inside it");
+  const rest = loop.body.slice(own.length);
+  const kept = variablesIn(allExpressions(rest));
+  const writes = loop.gathers === undefined || isOnlyWritten(loop.gathers, process);
+
+  let steps = flatten(inlineCalls(own), kept);
+  const rows = rowsIn(steps, variable);
+  if (writes) steps = mapOutputs(steps, (value) => spelledOut(value, rows));
+  if (!onlyFieldsOf(variable, allExpressions(steps))) return unfused(wholeUse(steps, variable));
+  steps = matchInPlace(computeInUnits(readFromRow(steps, variable), kept));
+  if (writes) steps = mapOutputs(steps, writeInPlace);
+  const planned = planReading(steps, variable);
+  return { fused: true, reading: planned.reading, body: [...planned.steps, ...rest] };
+}

@@ -1,0 +1,42 @@
+/** Finds the records that go straight to a writer, and need not be built on the way. */
+import type { Callable } from "../../ir/declarations.js";
+import type { Expression } from "../../ir/expressions.js";
+import type { Step } from "../../ir/steps.js";
+import { descendants } from "../../ir/walk.js";
+import { inPlace } from "./intrinsics.js";
+import { type Change, mapSteps } from "./rewrite.js";
+
+/** Changes each value that is yielded or combined. */
+export function mapOutputs(steps: readonly Step[], change: Change): Step[] {
+  return mapSteps(steps, (step) => {
+    if (step.kind === "yield") return { ...step, value: change(step.value) };
+    if (step.kind !== "effect" || step.effect.kind !== "operation" || !step.effect.operation.defers) return step;
+    const { operation, arguments: given } = step.effect;
+    const args = given.map((argument, index) =>
+      argument && operation.parameters[index].takes?.kind === "record" ? change(argument) : argument,
+    );
+    return { ...step, effect: { ...step.effect, arguments: args } };
+  });
+}
+
+function expressionsOfCallable(callee: Exclude<Callable, { kind: "extern" }>): Expression[] {
+  if (callee.kind !== "rules") return [callee.body];
+  return callee.items.flatMap((item) => ("variable" in item ? [item.value] : [item.condition, item.message]));
+}
+
+/** Whether computing a value a second time gives the same, and goes unnoticed. */
+function isRepeatable(value: Expression, seen = new Set<Callable>()): boolean {
+  return descendants(value).every((node) => {
+    if (node.kind === "context") return node.name === "runId" || node.name === "startedAt";
+    if (node.kind === "decode") return node.source.type.kind !== "document";
+    if (node.kind !== "call" || seen.has(node.callee)) return true;
+    seen.add(node.callee);
+    return node.callee.kind !== "extern" && expressionsOfCallable(node.callee).every((part) => isRepeatable(part, seen));
+  });
+}
+
+/** A record that fails while it is written is then built, so that it fails just as it would have without this pass. */
+export const writeInPlace: Change = (value) =>
+  value.kind === "record" && value.fields.length > 0 && isRepeatable(value)
+    ? inPlace(value)
+    : value;
