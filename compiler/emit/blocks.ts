@@ -24,7 +24,8 @@ export function initializerOf(type: Type, value: Expression, scope: Scope): { co
     value.type.kind === type.kind &&
     present(value.type).kind === present(type).kind &&
     !["list", "union"].includes(present(type).kind);
-  const isInferred = (EXACT.has(value.kind) || isCell(value) || isUnnarrowed || isFlat) && (value.type === type || isSame);
+  const isInferred =
+    (EXACT.has(value.kind) || isCell(value) || isUnnarrowed || isFlat) && (value.type === type || isSame);
   if (isInferred) return { code };
   // A declared union would be narrowed to what is assigned.
   const annotation = typeCode(type, scope.module);

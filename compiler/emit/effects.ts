@@ -91,7 +91,12 @@ function innerRecordsCode({ whole, path, single, span }: Within, document: strin
 }
 
 /** What a loop goes through: a list or a `Source`. */
-export function sourceCode(loop: InnerLoop, scope: Scope, shared: (document: string) => string, asRows: boolean): string {
+export function sourceCode(
+  loop: InnerLoop,
+  scope: Scope,
+  shared: (document: string) => string,
+  asRows: boolean,
+): string {
   const { source, variable } = loop;
   if (decodes(loop)) {
     const profile = profileName(recordIn(variable.type)!, scope);

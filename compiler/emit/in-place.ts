@@ -47,7 +47,13 @@ function copyCode({ out, field, position }: Place, value: Expression, scope: Sco
   return `${out}.copyJoined(${position}, ${row}, ${joined});`;
 }
 
-function listCode(place: Place, item: Type, { receiver }: Node<"builtin">, lambda: Node<"lambda">, scope: Scope): string[] {
+function listCode(
+  place: Place,
+  item: Type,
+  { receiver }: Node<"builtin">,
+  lambda: Node<"lambda">,
+  scope: Scope,
+): string[] {
   const { out, position } = place;
   const list = typedCode(receiver, scope);
   const inner = scope.nested();
@@ -74,7 +80,8 @@ function valueCode(place: Place, value: Expression, scope: Scope): string[] {
   const copy = type.kind === "text" ? copyCode(place, value, scope) : undefined;
   if (copy !== undefined) return [copy];
   const decimal = type.kind === "decimal" && field.attributes?.format === undefined ? computedUnits(value) : undefined;
-  if (decimal !== undefined) return [`${out}.units(${position}, ${expressionCode(decimal.units, scope)}, ${decimal.scale});`];
+  if (decimal !== undefined)
+    return [`${out}.units(${position}, ${expressionCode(decimal.units, scope)}, ${decimal.scale});`];
   if (value.kind === "absent" && type.kind !== "json") return [`${out}.none(${position}, undefined);`];
   const code = type.kind === "list" ? typedCode(value, scope) : expressionCode(value, scope);
   return [`${writeCode(field, out, position, code, scope, place.type)};`];
@@ -85,10 +92,16 @@ function fieldsCode(out: string, { type, fields, span }: Node<"record">, outer: 
     const field = type.fields[position];
     const scope = outer.about(field.name);
     const place = { out, field, position, type: field.type };
-    const value = fields.find((part) => part.field.name === field.name)?.value ?? { kind: "absent", type: field.type, span };
+    const value = fields.find((part) => part.field.name === field.name)?.value ?? {
+      kind: "absent",
+      type: field.type,
+      span,
+    };
     // The writer refuses the same characters.
-    if (isXml && value.kind === "builtin" && value.builtin === XML_CHARACTERS) return valueCode(place, value.receiver, scope);
-    const isNamed = (hasConstraints(type) && isConstrained(field.attributes)) || present(field.type).kind === "document";
+    if (isXml && value.kind === "builtin" && value.builtin === XML_CHARACTERS)
+      return valueCode(place, value.receiver, scope);
+    const isNamed =
+      (hasConstraints(type) && isConstrained(field.attributes)) || present(field.type).kind === "document";
     if (!isNamed || value.kind === "absent") return valueCode(place, value, scope);
     const variable = { name: field.name, type: field.type, place: { file: scope.file, span } };
     return [

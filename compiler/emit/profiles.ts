@@ -35,7 +35,6 @@ function identityOf(type: RecordType, scope: Scope): string {
   return `${showType(type)} ${typeCode(type, scope.module)} ${JSON.stringify(fields)}`;
 }
 
-
 function layoutCode(field: Field, scope: Scope): string {
   const { item } = unwrap(field.type);
   const codeOf = (value: unknown): string =>

@@ -43,7 +43,9 @@ export function readingCode({ row: variable, fields }: Reading, scope: Scope): s
   const row = scope.nameOf(variable);
   const statements: string[] = [];
   const named = (code: string, ...readings: FieldReading[]): number =>
-    statements.push(`${code}; // ${commentText(readings.map(({ field }) => field.name).join(" to ")).replaceAll("\n", " ")}`);
+    statements.push(
+      `${code}; // ${commentText(readings.map(({ field }) => field.name).join(" to ")).replaceAll("\n", " ")}`,
+    );
   for (let index = 0; index < fields.length; index++) {
     const reading = fields[index];
     const { as, field, position, inner } = reading;
@@ -54,7 +56,9 @@ export function readingCode({ row: variable, fields }: Reading, scope: Scope): s
     else {
       const name = reading.variable && scope.declare(reading.variable);
       const code =
-        as === "rows" ? `${row}.parts(${position}, ${itemCheckCode(inner!, scope)})` : accessCode(as, field, row, position, scope);
+        as === "rows"
+          ? `${row}.parts(${position}, ${itemCheckCode(inner!, scope)})`
+          : accessCode(as, field, row, position, scope);
       const isIdle = as === "row" && inner!.fields.length === 0;
       statements.push(name === undefined || isIdle ? `${code};` : `const ${name} = ${code};`);
       if (as === "row") statements.push(...readingCode(inner!, scope));
@@ -62,7 +66,9 @@ export function readingCode({ row: variable, fields }: Reading, scope: Scope): s
   }
   const constrained = fields.filter(({ field }) => isConstrained(field.attributes));
   return statements.concat(
-    constrained.flatMap(({ field, variable: value }) => constraintsCode(field, field.type, scope.nameOf(value!), scope)),
+    constrained.flatMap(({ field, variable: value }) =>
+      constraintsCode(field, field.type, scope.nameOf(value!), scope),
+    ),
   );
 }
 

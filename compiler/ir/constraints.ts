@@ -10,6 +10,7 @@ const constrained = new WeakMap<RecordType, boolean>();
 /** Whether building a record of this type can fail. */
 export function hasConstraints(type: RecordType): boolean {
   let found = constrained.get(type);
-  if (found === undefined) constrained.set(type, (found = type.fields.some((field) => isConstrained(field.attributes))));
+  if (found === undefined)
+    constrained.set(type, (found = type.fields.some((field) => isConstrained(field.attributes))));
   return found;
 }

@@ -60,7 +60,13 @@ export function withInnerRecords(outer: InnerLoop): InnerLoop {
   if (outer.source.type.kind !== "document" || outer.within !== undefined || !isMultiRecord(whole)) return outer;
   const { loop, path } = innermost(outer, []);
   if (loop === outer) return outer;
-  return { ...loop, doc: outer.doc, source: outer.source, gathers: outer.gathers, within: { whole, path, single: false, span: outer.span } };
+  return {
+    ...loop,
+    doc: outer.doc,
+    source: outer.source,
+    gathers: outer.gathers,
+    within: { whole, path, single: false, span: outer.span },
+  };
 }
 
 /** The same for each loop among some steps, and for a `let` that names a file only for the loop after it. */
@@ -76,7 +82,13 @@ export function streamInnerRecords(steps: readonly Step[]): (Step | InnerLoop)[]
     }
     const { loop, path } = innermost(first.loop, first.path);
     const { doc, gathers } = first.loop;
-    streamed.push({ ...loop, doc, source: file.source, gathers, within: { whole: file.whole, path, single: true, span: file.span } });
+    streamed.push({
+      ...loop,
+      doc,
+      source: file.source,
+      gathers,
+      within: { whole: file.whole, path, single: true, span: file.span },
+    });
     index++;
   }
   return streamed;

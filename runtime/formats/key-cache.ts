@@ -47,7 +47,8 @@ export class KeyCache {
     const { entries, texts } = this;
     entries[entry] = texts.length;
     entries[entry + 1] = length;
-    for (let index = 0; index < count; index++) entries[entry + HEAD + index] = table.words.getInt32(start + index * 4, true);
+    for (let index = 0; index < count; index++)
+      entries[entry + HEAD + index] = table.words.getInt32(start + index * 4, true);
     entries[entry + HEAD + count] = last;
     this.slots[slot & (this.slots.length - 1)] = entry;
     const text = table.utf8(start, start + length);

@@ -9,7 +9,8 @@ import { generated, typeErrors } from "../support/compiled.js";
 import { bothWays, outcome } from "./outcomes.js";
 
 const ORDER = "profile Order: csv { id: int, name: text, price: decimal(2) }\n";
-const ORDERS = 'id,name,price\n1,"Zoë & <Co>, Ltd",1.50\nx,b,1\n3,bell\u0007,2\n4," a\r\nb ",90071992547409.91\n5,"",0\n';
+const ORDERS =
+  'id,name,price\n1,"Zoë & <Co>, Ltd",1.50\nx,b,1\n3,bell\u0007,2\n4," a\r\nb ",90071992547409.91\n5,"",0\n';
 
 /** Runs a program both ways, and gives the fused code and what came of it. */
 async function compared(source: string, input: string, options = {}) {
@@ -76,8 +77,10 @@ describe("files", () => {
     profile Line: jsonl { name: text, price: decimal(2) }
     connection out: files(url: env("OUT"))
     process Main(input: document) { ${steps} }`;
-  const COMBINE = 'for order: Order in input { out.combine("all.jsonl", Line { ...order }) } catch error { notify warn error.message }';
-  const GATHER = 'let lines = for order: Order in input { yield Line { ...order } } catch error { notify warn error.message }\nout.write("all.jsonl", lines)';
+  const COMBINE =
+    'for order: Order in input { out.combine("all.jsonl", Line { ...order }) } catch error { notify warn error.message }';
+  const GATHER =
+    'let lines = for order: Order in input { yield Line { ...order } } catch error { notify warn error.message }\nout.write("all.jsonl", lines)';
 
   test.each([COMBINE, GATHER])("are written in place: %s", async (steps) => {
     const { fused, plain, text, code } = await bothWays({ "main.flow": program(steps) });
@@ -136,7 +139,8 @@ describe("the inner records of a file", () => {
     profile File: fixed { batches: [Batch], end: End }
     profile Line: csv { batch: int?, quantity: int }
     process Main(input: document) -> [Line] { ${steps} }`;
-  const nested = (body: string) => program(`for file: File in input { for batch in file.batches { for item in batch.items {\n${body}\n} } }`);
+  const nested = (body: string) =>
+    program(`for file: File in input { for batch in file.batches { for item in batch.items {\n${body}\n} } }`);
   const ITEMS = nested("yield Line { ...item }");
 
   test.each([
@@ -167,7 +171,9 @@ describe("the inner records of a file", () => {
     }
     const { recordBytes } = limits;
     limits.recordBytes = 100;
-    const { objects, failure } = await outcome(fused, stream(), "objects").finally(() => (limits.recordBytes = recordBytes));
+    const { objects, failure } = await outcome(fused, stream(), "objects").finally(
+      () => (limits.recordBytes = recordBytes),
+    );
     expect([objects.length, failure]).toEqual([500, undefined]);
   });
 });
@@ -183,11 +189,18 @@ test.each([
     process Main(input: document) -> [text] { for order: Order in input {\n${body}\n} }`;
   const [{ declarations }] = checkProject(["main.flow"], memoryHost({ "main.flow": source })).modules;
   const steps = declarations.find((declaration) => declaration.kind === "process")!.body;
-  expect(whyNotFused(steps.find((step) => step.kind === "for")!, steps)).toBe(reason);
+  expect(
+    whyNotFused(
+      steps.find((step) => step.kind === "for")!,
+      steps,
+    ),
+  ).toBe(reason);
 });
 
 test("tracing turns fusion off", async () => {
-  const files = { "main.flow": `${ORDER}process Main(input: document) -> [text] { for order: Order in input { yield order.name } }` };
+  const files = {
+    "main.flow": `${ORDER}process Main(input: document) -> [text] { for order: Order in input { yield order.name } }`,
+  };
   expect((await generated(files))["generated/main.ts"]).toContain("Order.rows(");
   expect((await generated(files, { trace: true }))["generated/main.ts"]).toContain("Order.records(");
 });

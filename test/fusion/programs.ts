@@ -36,7 +36,13 @@ const EXTRAS: Record<string, string[]> = {
 };
 
 function scalarFields(chance: Chance, prefix: string, format: string): Field[] {
-  const types = ["text", "int", "decimal(2)", "text", ...Array.from({ length: chance.below(5) }, () => chance.pick(...SCALARS))];
+  const types = [
+    "text",
+    "int",
+    "decimal(2)",
+    "text",
+    ...Array.from({ length: chance.below(5) }, () => chance.pick(...SCALARS)),
+  ];
   return types.map((type, index) => {
     const extras = [
       index > 2 && chance.oneIn(4) ? chance.pick("", ...(EXTRAS[type] ?? [])) : "",
@@ -77,7 +83,12 @@ function expressions(chance: Chance, reach: Field[]) {
           either,
         );
       case "int":
-        return grown("3", () => `(${inner(type)} ${pick("+", "*", "%")} ${inner(type)})`, () => `${inner("text")}.length()`, either);
+        return grown(
+          "3",
+          () => `(${inner(type)} ${pick("+", "*", "%")} ${inner(type)})`,
+          () => `${inner("text")}.length()`,
+          either,
+        );
       case "decimal(2)":
         return grown(
           "1.50",
@@ -89,14 +100,19 @@ function expressions(chance: Chance, reach: Field[]) {
           either,
         );
       case "decimal(3)":
-        return grown("0.125", () => `(${inner("decimal(2)")} * 1.5)`, () => `(${inner(type)} + ${inner("decimal(2)")})`);
+        return grown(
+          "0.125",
+          () => `(${inner("decimal(2)")} * 1.5)`,
+          () => `(${inner(type)} + ${inner("decimal(2)")})`,
+        );
       case "decimal":
         return grown("2.5", () => `(${inner("decimal(2)")} ${pick("*", "/", "-")} ${inner(pick(type, "decimal(3)"))})`);
       case "bool":
         return grown(
           "true",
           () => `(${inner("text")} ${pick("==", "!=", "<")} ${inner("text")})`,
-          () => `(${inner("decimal(2)")} ${pick("==", "!=", ">", "<=")} ${inner(pick("decimal(2)", "decimal(3)", "int"))})`,
+          () =>
+            `(${inner("decimal(2)")} ${pick("==", "!=", ">", "<=")} ${inner(pick("decimal(2)", "decimal(3)", "int"))})`,
           () => `(${inner(type)} ${pick("and", "or")} ${inner(type)})`,
           () => `(${inner("text")} in names)`,
           () => `(${leaf(STATUS, "open")} == "OPEN")`,
@@ -142,9 +158,18 @@ export function randomProgram(chance: Chance) {
     nests && !/^(csv|fixed)/.test(to)
       ? pick<[string, string, string][]>(
           [["lines", "[Line]", `record.items.map(item => toLine(record, item))`]],
-          [["kept", "Part", "record.part"], ["copies", "[Item]", "record.items"]],
-          [["codes", "[text]", 'record.items.map((item, index) => "${index}${item.i0}")'], ["count", "int", "record.items.count()"]],
-          [["some", "[Item]", `record.items.filter(item => ${withItem.of("bool")})`], ["total", "decimal(2)", "record.items.map(item => item.i2).sum()"]],
+          [
+            ["kept", "Part", "record.part"],
+            ["copies", "[Item]", "record.items"],
+          ],
+          [
+            ["codes", "[text]", 'record.items.map((item, index) => "${index}${item.i0}")'],
+            ["count", "int", "record.items.count()"],
+          ],
+          [
+            ["some", "[Item]", `record.items.filter(item => ${withItem.of("bool")})`],
+            ["total", "decimal(2)", "record.items.map(item => item.i2).sum()"],
+          ],
         )
       : [];
   const extra = nested.map(([name, , value]) => `${name}: ${value}`);
@@ -162,7 +187,12 @@ export function randomProgram(chance: Chance) {
     () => `if ${of("bool")} { yield toOut(record) } else { yield ${literal(entries(plain))} }`,
     () => `yield toOut(record)\nyield ${literal(entries(plain))}`,
     () => `let made = toOut(record)\nsort by record.a2 desc\nyield made`,
-    ...(nests ? [() => `for one in record.items {\nyield ${literal(expressions(chance, [...reach, ...under("one", item)]).entries(plain))}\n}`] : []),
+    ...(nests
+      ? [
+          () =>
+            `for one in record.items {\nyield ${literal(expressions(chance, [...reach, ...under("one", item)]).entries(plain))}\n}`,
+        ]
+      : []),
     ...(extra.length > 0
       ? []
       : [
@@ -170,8 +200,16 @@ export function randomProgram(chance: Chance) {
             `group by key = record.a0${pick("", `, other = ${of("bool")}`)} {\nmany: count()\ntotal: sum(${of("decimal(2)")})\n}\nyield ${literal(grouped.entries(plain))}`,
         ]),
   ];
-  const steps = [pick("", `where ${of("bool")}`, "where wanted(record)"), pick("", "", `distinct by ${of("text")}`), pick(...endings)()];
-  const handler = pick("", ' catch error { notify warn "${error.line ?? 0} ${error.message} ${record?.a0 ?? "unread"}" }', ' catch error { notify warn error.message }');
+  const steps = [
+    pick("", `where ${of("bool")}`, "where wanted(record)"),
+    pick("", "", `distinct by ${of("text")}`),
+    pick(...endings)(),
+  ];
+  const handler = pick(
+    "",
+    ' catch error { notify warn "${error.line ?? 0} ${error.message} ${record?.a0 ?? "unread"}" }',
+    " catch error { notify warn error.message }",
+  );
 
   const profiles = [
     profile("In", from, fields),

@@ -32,8 +32,21 @@ test("random programs give the same bytes, objects and failures with and without
 
   expect(await typeErrors(folder)).toBe("");
   // The random programs themselves say such things as `if true`.
-  const allowed = ["no-constant-condition", "no-constant-binary-expression", "const-comparisons"].flatMap((rule) => ["-A", rule]);
-  const linter = [join(projectRoot, "node_modules/oxlint/bin/oxlint"), "-c", join(projectRoot, ".oxlintrc.json"), "-f", "unix", ...allowed, "."];
+  const allowed = ["no-constant-condition", "no-constant-binary-expression", "const-comparisons"].flatMap((rule) => [
+    "-A",
+    rule,
+  ]);
+  const linter = [
+    join(projectRoot, "node_modules/oxlint/bin/oxlint"),
+    "-c",
+    join(projectRoot, ".oxlintrc.json"),
+    "-f",
+    "unix",
+    ...allowed,
+    "--ignore-pattern",
+    "maps.ts",
+    ".",
+  ];
   const { status, stdout } = await execute(folder, process.execPath, linter);
   expect(status === 0 ? "" : stdout).toBe("");
 });

@@ -24,7 +24,8 @@ export function onlyFieldsOf(variable: Variable, nodes: readonly Expression[]): 
 
 /** The function that a method of a list shows each item to. */
 export function visitorOf(node: Expression): Node<"lambda"> | undefined {
-  if (node.kind !== "builtin" || node.receiver.type.kind !== "list" || !VISITORS.has(node.builtin.name)) return undefined;
+  if (node.kind !== "builtin" || node.receiver.type.kind !== "list" || !VISITORS.has(node.builtin.name))
+    return undefined;
   const [lambda] = node.arguments;
   return lambda?.kind === "lambda" && lambda.parameters.length > 0 ? lambda : undefined;
 }
@@ -51,7 +52,14 @@ export function spelledOut(node: Expression, rows: Set<Variable>, around: readon
     return { kind: "builtin", builtin: MAP, receiver: node, arguments: [lambda], type, span };
   }
   const fields = record.fields.map((field) => {
-    const value: Expression = { kind: "field", target: node, name: field.name, optional: false, type: field.type, span };
+    const value: Expression = {
+      kind: "field",
+      target: node,
+      name: field.name,
+      optional: false,
+      type: field.type,
+      span,
+    };
     return { field, value: spelledOut(value, rows, [...around, record]) };
   });
   return { kind: "record", type: record, fields, span };

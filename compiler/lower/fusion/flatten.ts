@@ -64,7 +64,12 @@ export function flatten(steps: readonly Step[], kept: ReadonlySet<Variable>): St
       const step = mapExpressions(rest, substitute);
       if (step.kind === "let") bind(step, flat);
       else if (step.kind === "yield" || step.kind === "where" || step.kind === "if")
-        flat.push(mapBlocks(mapExpressions(step, (value) => opened(value, step, flat)), block));
+        flat.push(
+          mapBlocks(
+            mapExpressions(step, (value) => opened(value, step, flat)),
+            block,
+          ),
+        );
       else flat.push(mapBlocks(step, block));
       if (doc !== undefined) comments.push(doc);
       if (first === flat.length || comments.length === 0) continue;
@@ -83,7 +88,9 @@ function withoutUnused(steps: readonly Step[], made: ReadonlySet<Variable>): Ste
   const block = (original: readonly Step[]): Step[] =>
     original.flatMap((step): Step[] => {
       if (step.kind !== "let" || !made.has(step.variable) || used.has(step.variable)) return [mapBlocks(step, block)];
-      return isHarmless(step.value) ? [] : [{ ...step, variable: { ...step.variable, name: `_${step.variable.name}` } }];
+      return isHarmless(step.value)
+        ? []
+        : [{ ...step, variable: { ...step.variable, name: `_${step.variable.name}` } }];
     });
   return block(steps);
 }

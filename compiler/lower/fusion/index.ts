@@ -47,7 +47,8 @@ export function whyNotFused(loop: For, process: readonly Step[]): string | undef
 export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
   const { variable } = loop;
   const unfused = (reason: string): Fusion => ({ fused: false, reason });
-  if (!decodes(loop) || variable.type.kind !== "record") return unfused("its values are not read from a document or a query");
+  if (!decodes(loop) || variable.type.kind !== "record")
+    return unfused("its values are not read from a document or a query");
   const [first] = stagesOf(loop);
   if (first.batch) return unfused("its documents wait to be sent together");
   if (loop.parallel !== undefined && first.barrier === undefined) return unfused("its documents overlap");

@@ -44,7 +44,8 @@ function valueOf({ value, escape }: Hole, field: Field): Expression | undefined 
   const original = value.kind === "convert" && value.type.kind === "text" ? value.value : value;
   const { type } = original;
   if (type.kind !== wanted.kind) return undefined;
-  const isRescaled = type.kind === "decimal" && wanted.kind === "decimal" && (wanted.scale ?? type.scale) !== type.scale;
+  const isRescaled =
+    type.kind === "decimal" && wanted.kind === "decimal" && (wanted.scale ?? type.scale) !== type.scale;
   return isRescaled ? undefined : original;
 }
 
@@ -65,10 +66,15 @@ export function recordOfMessage({ parts, type, span }: Node<"template">): Expres
   if (filled.length < holes.length) return undefined;
   const inOrder = <Filled extends { field: Field }>(fields: Filled[]): Filled[] =>
     fields.toSorted((first, second) => type.fields.indexOf(first.field) - type.fields.indexOf(second.field));
-  if (inOrder(filled).every((part, index) => part === filled[index])) return { kind: "record", type, fields: filled, span };
+  if (inOrder(filled).every((part, index) => part === filled[index]))
+    return { kind: "record", type, fields: filled, span };
   // The values are still computed in the template's order.
   const { place } = type;
-  const bindings = filled.map(({ field, value }) => ({ field, value, variable: { name: field.name, type: value.type, place } }));
+  const bindings = filled.map(({ field, value }) => ({
+    field,
+    value,
+    variable: { name: field.name, type: value.type, place },
+  }));
   const fields = inOrder(bindings).map(({ field, variable }) => ({ field, value: reference(variable, span) }));
   return { kind: "block", bindings, result: { kind: "record", type, fields, span }, type, span };
 }

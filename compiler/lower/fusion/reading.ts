@@ -40,7 +40,8 @@ function choose(field: Field, uses: readonly Cell[], around: readonly Type[]): F
   if (has("value")) return "value";
   if (has("units")) return "units";
   const record = type.kind === "record" ? type : itemRecord(type);
-  if (record === undefined || attributes?.default || around.includes(record) || around.length > DEEPEST) return "nothing";
+  if (record === undefined || attributes?.default || around.includes(record) || around.length > DEEPEST)
+    return "nothing";
   return type.kind === "record" ? "row" : "rows";
 }
 

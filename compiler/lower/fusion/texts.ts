@@ -33,6 +33,8 @@ const visit = everywhere((node) => {
 export function matchInPlace(steps: readonly Step[]): Step[] {
   return mapSteps(steps, (original) => {
     const step = mapExpressions(original, visit);
-    return step.kind === "group" ? { ...step, keys: step.keys.map((key) => ({ ...key, value: asKey(key.value) })) } : step;
+    return step.kind === "group"
+      ? { ...step, keys: step.keys.map((key) => ({ ...key, value: asKey(key.value) })) }
+      : step;
   });
 }

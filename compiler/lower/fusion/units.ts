@@ -86,7 +86,10 @@ function computed(node: Expression): Units | undefined {
       const sides = operands(node.left, node.right);
       if (sides === undefined || node.operator === "/" || node.operator === "%") return undefined;
       if (node.operator === "*")
-        return { units: applied(MULTIPLY_UNITS, sides[0].units, sides[1].units), scale: sides[0].scale + sides[1].scale };
+        return {
+          units: applied(MULTIPLY_UNITS, sides[0].units, sides[1].units),
+          scale: sides[0].scale + sides[1].scale,
+        };
       const sum = aligned(sides);
       const operation = node.operator === "+" ? ADD_UNITS : SUBTRACT_UNITS;
       return sum && { units: applied(operation, sum.left, sum.right), scale: sum.scale };

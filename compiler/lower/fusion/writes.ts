@@ -31,12 +31,12 @@ function isRepeatable(value: Expression, seen = new Set<Callable>()): boolean {
     if (node.kind === "decode") return node.source.type.kind !== "document";
     if (node.kind !== "call" || seen.has(node.callee)) return true;
     seen.add(node.callee);
-    return node.callee.kind !== "extern" && expressionsOfCallable(node.callee).every((part) => isRepeatable(part, seen));
+    return (
+      node.callee.kind !== "extern" && expressionsOfCallable(node.callee).every((part) => isRepeatable(part, seen))
+    );
   });
 }
 
 /** A record that fails while it is written is then built, so that it fails just as it would have without this pass. */
 export const writeInPlace: Change = (value) =>
-  value.kind === "record" && value.fields.length > 0 && isRepeatable(value)
-    ? inPlace(value)
-    : value;
+  value.kind === "record" && value.fields.length > 0 && isRepeatable(value) ? inPlace(value) : value;

@@ -84,7 +84,7 @@ export const ListOutcomes = defineProcess<object, Outcome>(
   async (run) => {
     await run.each(
       at.outcomeLoop,
-      Outcome.records(
+      Outcome.rows(
         await db.query(
           run,
           at.dbQuery,
@@ -92,7 +92,21 @@ export const ListOutcomes = defineProcess<object, Outcome>(
         ),
       ),
       (outcome, run) => {
-        run.yield(at.outcomeYield, outcome);
+        const ID = outcome.int(0);
+        if (outcome.hasText(1)) outcome.checkText(1); // SalesforceID
+        if (outcome.hasText(2)) outcome.checkText(2); // ErrorMessage
+
+        run.yield(
+          at.outcomeYield,
+          Outcome.inPlace(
+            (out) => {
+              out.int(0, ID);
+              out.copyOptionalText(1, outcome, 1);
+              out.copyOptionalText(2, outcome, 2);
+            },
+            () => ({ ID, SalesforceID: outcome.optionalText(1), ErrorMessage: outcome.optionalText(2) }),
+          ),
+        );
       },
     );
   },

@@ -15,6 +15,7 @@ import {
   sites,
   xml,
 } from "flowc/runtime";
+import { decimalOfUnits, multiplyUnits } from "flowc/runtime/fusion";
 
 requireContract(1, "dsl-examples/billing/billing.flow");
 
@@ -128,12 +129,40 @@ export const Bill = defineProcess<BillParameters, Invoice>(
   },
   async (run, { input }) => {
     // Each order
-    await run.each(at.orderLoop, Order.records(input), (order, run) => {
+    await run.each(at.orderLoop, Order.rows(input), (order, run) => {
+      const id = order.int(0);
+      const placed = order.date(1, placedMask);
+      order.checkText(2); // customer
+      const quantity = order.int(3);
+      const priceUnits = order.scaled(4, 2);
+      const status = order.oneOf(5, statusChoices);
+      if (order.hasText(6)) order.checkText(6); // note
+      checkRange("quantity", quantity, 1);
+
       // Not cancelled?
-      if (order.status === "CANCELLED") return;
+      if (status === "CANCELLED") return;
 
       // Map it to an invoice
-      run.yield(at.orderYield, toInvoice(order));
+      // Inlined: toInvoice
+      run.yield(
+        at.orderYield,
+        Invoice.inPlace(
+          (out) => {
+            out.int(0, id);
+            out.copyText(1, order, 2);
+            out.date(2, plus(placed, { days: 30 }, at.due));
+            out.units(3, multiplyUnits(priceUnits, quantity), 2);
+            out.copyOptionalText(4, order, 6);
+          },
+          () => ({
+            id,
+            customer: order.text(2),
+            due: plus(placed, { days: 30 }, at.due),
+            total: decimalOfUnits(multiplyUnits(priceUnits, quantity), 2),
+            note: order.optionalText(6),
+          }),
+        ),
+      );
     });
   },
 );

@@ -75,7 +75,9 @@ function combine(call: FilesCall, name: string, given: Typed, options?: WriteOpt
   if (started !== undefined) return add(started, given);
   // A record that cannot be built must not start a file.
   const built = given.profile.of(given.value);
-  return combinations.start(session.store, site, name, built.profile, ifExists).then((combination) => add(combination, built));
+  return combinations
+    .start(session.store, site, name, built.profile, ifExists)
+    .then((combination) => add(combination, built));
 }
 
 function depart({ session, run, site }: FilesCall, name: string, to?: string, options?: WriteOptions): Promise<void> {

@@ -40,7 +40,9 @@ const BYTE_ORDER_MARK = 0xfeff;
 const verbatim = escapes((character) => character);
 
 /** 1 for each character that a formula, or one that is guarded already, may start with. */
-const FORMULA_STARTS = Uint8Array.from({ length: 256 }, (_, code) => Number(FORMULA.test(`${String.fromCharCode(code)}=`)));
+const FORMULA_STARTS = Uint8Array.from({ length: 256 }, (_, code) =>
+  Number(FORMULA.test(`${String.fromCharCode(code)}=`)),
+);
 
 const guarded = (text: string): string => (FORMULA.test(text) && !SIGNED_NUMBER.test(text) ? `'${text}` : text);
 

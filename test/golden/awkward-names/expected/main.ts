@@ -114,17 +114,36 @@ const default_ = defineProcess<defaultParameters, Decimal>(
     result: Decimal,
   },
   async (run, { input }) => {
-    await run.each(at2.rowLoop, Promise_.records(input), (row, run) => {
-      const at3 = row.größe;
-      const out = delete_(then(row.class), run_);
-      run.yield(at2.rowYield, {
-        class: out,
-        ["__proto__"]: row.__proto__,
-        constructor: row.constructor,
-        toString: row.toString,
-        größe: row.größe,
-        undefined: Decimal2.of(at3).dividedBy(4, at2.undefined_),
-      });
+    await run.each(at2.rowLoop, Promise_.rows(input), (row, run) => {
+      row.checkText(0); // class
+      if (row.hasText(1)) row.checkText(1); // __proto__
+      if (row.hasText(2)) row.checkText(2); // constructor
+      const toString = row.has(3) ? row.int(3) : row.none(3);
+      const größe = row.int(4);
+
+      // Inlined: then
+      const out = delete_(left2(row.text(0), at, at2.then), run_);
+      run.yield(
+        at2.rowYield,
+        Decimal.inPlace(
+          (out2) => {
+            out2.text(0, out);
+            out2.copyOptionalText(1, row, 1);
+            out2.copyOptionalText(2, row, 2);
+            out2.int(3, toString);
+            out2.int(4, größe);
+            out2.decimal(5, Decimal2.of(größe).dividedBy(4, at2.undefined_));
+          },
+          () => ({
+            class: out,
+            ["__proto__"]: row.optionalText(1),
+            constructor: row.optionalText(2),
+            toString,
+            größe,
+            undefined: Decimal2.of(größe).dividedBy(4, at2.undefined_),
+          }),
+        ),
+      );
     });
   },
 );

@@ -15,6 +15,7 @@ import {
   sites,
   xml,
 } from "flowc/runtime";
+import { decimalOfUnits, multiplyUnits } from "flowc/runtime/fusion";
 
 requireContract(1, "main.flow");
 
@@ -151,9 +152,44 @@ export const Receipts = defineProcess<ReceiptsParameters, Receipt>(
     result: Receipt,
   },
   async (run, { input, since = date2026_01_01 }) => {
-    await run.each(at.saleLoop, Sale.records(input), (sale, run) => {
-      if (sale.channel === "phone" || sale.sold.compare(since) < 0) return;
-      run.yield(at.saleYield, toReceipt(sale));
+    await run.each(at.saleLoop, Sale.rows(input), (sale, run) => {
+      const id = sale.int(0);
+      const sold = sale.date(1, soldMask);
+      const buyer = sale.text(2);
+      const units = sale.int(3);
+      const priceUnits = sale.scaled(4, 2);
+      const channel = sale.oneOf(5, channelChoices);
+      const gift = sale.has(6) ? sale.bool(6) : false;
+      if (sale.hasText(7)) sale.checkText(7); // note
+      checkLength("buyer", buyer, 2);
+      checkRange("units", units, 1);
+
+      if (channel === "phone" || sold.compare(since) < 0) return;
+
+      // Inlined: toReceipt
+      const discount: Decimal = units >= 10 ? decimal0_9 : decimal1_0;
+      run.yield(
+        at.saleYield,
+        Receipt.inPlace(
+          (out) => {
+            out.int(0, id);
+            out.date(1, sold);
+            out.text(2, buyer);
+            out.bool(4, gift);
+            out.decimal(3, decimalOfUnits(multiplyUnits(priceUnits, units), 2).times(discount).round(2, at.total));
+            out.copyOptionalText(5, sale, 7);
+          },
+          () => ({
+            id,
+            sold,
+            buyer,
+            // Bulk buyers pay a tenth less.
+            total: decimalOfUnits(multiplyUnits(priceUnits, units), 2).times(discount).round(2, at.total),
+            gift,
+            note: sale.optionalText(7),
+          }),
+        ),
+      );
     });
   },
 );

@@ -17,6 +17,7 @@ import {
   sites,
   Sorter,
 } from "flowc/runtime";
+import { decimalOfUnits, multiplyUnits } from "flowc/runtime/fusion";
 
 requireContract(1, "main.flow");
 
@@ -124,12 +125,18 @@ export const Totals = defineProcess<TotalsParameters, Total>(
     });
     await run.each(
       at.lineLoop,
-      Line.records(input),
+      Line.rows(input),
       (line) => {
-        const region = line.region.toUpperCase();
-        const revenue = line.price.times(line.units);
-        const best = line.rating;
-        const rating = line.rating;
+        line.checkTexts(0, 1); // region to shop
+        const units = line.int(2);
+        const priceUnits = line.scaled(3, 2);
+        const rating = line.has(4) ? line.int(4) : line.none(4);
+
+        const region = line.text(0).toUpperCase();
+        const revenue = decimalOfUnits(multiplyUnits(priceUnits, units), 2);
+        const best = rating;
+        const rating2 = rating;
+        const shops = line.text(1);
         const key = region;
         const group =
           groups.find(key) ??
@@ -144,10 +151,10 @@ export const Totals = defineProcess<TotalsParameters, Total>(
         group.lines++;
         group.revenue = group.revenue.plus(revenue);
         group.best = greater(group.best, best);
-        if (rating != null) group.rating = { sum: group.rating.sum.plus(rating), count: group.rating.count + 1 };
-        group.shops.push(line.shop);
+        if (rating2 != null) group.rating = { sum: group.rating.sum.plus(rating2), count: group.rating.count + 1 };
+        group.shops.push(shops);
       },
-      { catch: onError },
+      { catch: (error, _value, run) => onError(error, undefined, run) },
     );
     const sorter = new Sorter<{
       region: string;

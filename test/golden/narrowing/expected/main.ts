@@ -95,15 +95,21 @@ export const Main = defineProcess<MainParameters, string>(
   },
   async (run, { input }) => {
     const kind: string = "a";
-    await run.each(at.ticketLoop, Ticket.records(input), (ticket, run) => {
-      if (ticket.due == null) return;
-      if (ticket.state === "new") {
-        run.yield(at.ticketYield, `new, due ${plus(ticket.due, { days: 1 }, at.ticket).toString()}`);
-      } else if ((ticket.state as "new" | "open" | "done") === "new" || kind === "b" || equals(ticket.urgent, true))
-        return;
+    await run.each(at.ticketLoop, Ticket.rows(input), (ticket, run) => {
+      const state = ticket.oneOf(0, stateChoices);
+      const owner = ticket.has(1) ? ticket.record(1, OwnerRecord) : ticket.none(1);
+      const due = ticket.has(2) ? ticket.date(2) : ticket.none(2);
+      const urgent = ticket.has(3) ? ticket.bool(3) : ticket.none(3);
+
+      if (due == null) return;
+      if (state === "new") {
+        run.yield(at.ticketYield, `new, due ${plus(due, { days: 1 }, at.ticket).toString()}`);
+      } else if ((state as "new" | "open" | "done") === "new" || kind === "b" || equals(urgent, true)) return;
+
+      // Inlined: label, contact
       run.yield(
         at.ticketYield2,
-        `${label(ticket)}: ${contact(ticket)} ${orNull(() => toInt(label(ticket), undefined, at.ticket2)) ?? -1}`,
+        `${(state as "new" | "open" | "done" as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done" as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done" as "new" | "open" | "done") === "done" ? "never" : "to do") : "done"}: ${owner != null && owner.phone != null ? [1, 2].map((n) => `${owner.phone!}/${n}`).join(" ") : owner == null ? (ifPresent((owner as { name: string; phone?: string | null } | null | undefined) && (owner as { name: string; phone?: string | null } | null | undefined)?.phone, (value) => value.trim()) ?? "nobody") : owner.name.toUpperCase()} ${orNull(() => toInt((state as "new" | "open" | "done" as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done" as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done" as "new" | "open" | "done") === "done" ? "never" : "to do") : "done", undefined, at.ticket2)) ?? -1}`,
       );
     });
   },
