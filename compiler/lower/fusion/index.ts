@@ -1,7 +1,7 @@
 /** Fusion: a loop works on the bytes of its records, and writes its results without building them. */
 import type { Variable } from "../../ir/expressions.js";
 import type { Loop, Step } from "../../ir/steps.js";
-import { allExpressions, allSteps, isEffect, variablesIn } from "../../ir/walk.js";
+import { allExpressions, allSteps, effectOf, isEffect, variablesIn } from "../../ir/walk.js";
 import { isOnlyWritten } from "../documents.js";
 import { withInnerRecords } from "../inner-records.js";
 import { decodes, stagesOf } from "../stages.js";
@@ -19,6 +19,14 @@ export type Fusion =
   | { readonly fused: true; readonly reading: Reading; readonly body: Step[] }
   /** `reason` ends the sentence "It is not fused, because". */
   | { readonly fused: false; readonly reason: string };
+
+/** Whether a step waits for something outside the loop, as `combine` does not. */
+function waits(step: Step): boolean {
+  const effect = effectOf(step);
+  return (
+    step.kind === "transaction" || (effect !== undefined && !(effect.kind === "operation" && effect.operation.defers))
+  );
+}
 
 /** The loop's variable, and those of the loops inside it that go through its lists. */
 function rowsIn(steps: readonly Step[], root: Variable): Set<Variable> {
@@ -50,12 +58,12 @@ export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
   if (!decodes(loop) || variable.type.kind !== "record")
     return unfused("its values are not read from a document or a query");
   const [first] = stagesOf(loop);
-  if (first.batch) return unfused("its documents wait to be sent together");
   if (loop.parallel !== undefined && first.barrier === undefined) return unfused("its documents overlap");
   if (first.carried.includes(variable)) return unfused(`\`${variable.name}\` is held for the sort`);
   const own = [...first.steps, ...(first.barrier ? [first.barrier] : [])];
   if (allSteps(own).some((step) => step.kind === "for" && decodes(step)))
     return unfused("the work is in the loop inside it");
+  if (allSteps(own).some(waits)) return unfused("its time goes to a connector or another process");
   const rest = loop.body.slice(own.length);
   const kept = variablesIn(allExpressions(rest));
   const writes = loop.gathers === undefined || isOnlyWritten(loop.gathers, process);

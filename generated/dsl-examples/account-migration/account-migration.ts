@@ -5,7 +5,6 @@ import {
   defineProcess,
   defineProfile,
   left,
-  type LoopHandler,
   matches,
   regex,
   requireContract,
@@ -179,18 +178,9 @@ export const MigrateAccounts = defineProcess<MigrateAccountsParameters, Outcome>
     if (failures.length > 0) throw run.brokenRules(at.migrateAccountsCheck, failures);
 
     // Each row of the request
-    const onError: LoopHandler<StagedAccount, Outcome> = async (error, row, run) => {
-      // Was the row unreadable?
-      if (row == null) throw run.failure(at.rowFail, error.message);
-      const outcome: Outcome = { ID: row.ID, ErrorMessage: left(error.message, 400, at.errorMessage) };
-
-      // Write the error back
-      await db.update(run, at.dbUpdate, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
-      run.yield(at.rowYield, outcome);
-    };
     await run.each(
       at.rowLoop,
-      StagedAccount.rows(
+      StagedAccount.records(
         await db.query(
           run,
           at.dbQuery,
@@ -198,47 +188,25 @@ export const MigrateAccounts = defineProcess<MigrateAccountsParameters, Outcome>
         ),
       ),
       async (row, run) => {
-        if (row.hasText(0)) row.checkText(0); // AccountNumber
-        const ID = row.int(1);
-        if (row.hasText(2)) row.checkText(2); // Name
-        if (row.hasText(3)) row.checkText(3); // Phone
-        const RequestID = row.int(4);
-        if (row.hasText(5)) row.checkText(5); // Type
-
         // Create the account
-        // Inlined: toAccount
-        const created = await crm.create(
-          run,
-          at.crmCreate,
-          "Account",
-          Account.of({
-            Name: row.optionalText(2),
-            AccountNumber: row.optionalText(0),
-            Phone: row.optionalText(3),
-            Type: row.optionalText(5),
-            Description: `Migrated by request ${RequestID}, link ${linkId}`,
-          }),
-        );
-        const SalesforceID = created.id as string | null | undefined;
-        const ErrorMessage = null as string | null | undefined;
+        const created = await crm.create(run, at.crmCreate, "Account", Account.of(toAccount(row, linkId)));
+        const outcome: Outcome = { ID: row.ID, SalesforceID: created.id, ErrorMessage: null };
 
         // Write its id back
-        await db.update(run, at.dbUpdate2, "txAccount_Create", Outcome.of({ ID, SalesforceID, ErrorMessage }), {
-          key: ["ID"],
-        });
-        run.yield(
-          at.rowYield2,
-          Outcome.inPlace(
-            (out) => {
-              out.int(0, ID);
-              out.text(1, SalesforceID);
-              out.text(2, ErrorMessage);
-            },
-            () => ({ ID, SalesforceID, ErrorMessage }),
-          ),
-        );
+        await db.update(run, at.dbUpdate2, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
+        run.yield(at.rowYield2, outcome);
       },
-      { catch: (error, value, run) => onError(error, StagedAccount.ifReadable(value), run) },
+      {
+        catch: async (error, row, run) => {
+          // Was the row unreadable?
+          if (row == null) throw run.failure(at.rowFail, error.message);
+          const outcome: Outcome = { ID: row.ID, ErrorMessage: left(error.message, 400, at.errorMessage) };
+
+          // Write the error back
+          await db.update(run, at.dbUpdate, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
+          run.yield(at.rowYield, outcome);
+        },
+      },
     );
   },
 );

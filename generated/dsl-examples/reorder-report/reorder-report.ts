@@ -13,7 +13,6 @@ import {
   xml,
   xmlText,
 } from "flowc/runtime";
-import { xmlCharacters } from "flowc/runtime/fusion";
 import { mail } from "flowc/runtime/mail";
 import { odata } from "flowc/runtime/odata";
 
@@ -338,60 +337,22 @@ export const ReorderReport = defineProcess<ReorderReportParameters>(
     const rows = await run.gather<ReportRow>(async (run) => {
       await run.each(
         at.productLoop,
-        Product.rows(await erp.query(run, at.erpQuery, "Products")),
+        Product.records(await erp.query(run, at.erpQuery, "Products")),
         async (product, run) => {
-          const ProductID = product.int(0);
-          product.checkText(1); // ProductName
-          const SupplierID = product.int(2);
-          const CategoryID = product.int(3);
-          if (product.hasText(4)) product.checkText(4); // QuantityPerUnit
-          const UnitPrice = product.decimal(5);
-          const UnitsInStock = product.int(6);
-          const ReorderLevel = product.int(7);
-
           // Running out?
-          if (UnitsInStock >= ReorderLevel) return;
+          if (product.UnitsInStock >= product.ReorderLevel) return;
 
           // Fetch its supplier
           const supplier = await one(
-            Supplier.records(await erp.get(run, at.erpGet, "Suppliers", SupplierID)),
+            Supplier.records(await erp.get(run, at.erpGet, "Suppliers", product.SupplierID)),
             at.supplier,
           );
 
           // Fill the XML message
-          // Inlined: reorderMessage
-          const ProductName = xmlCharacters(product.text(1), at.reorderMessage);
-          const QuantityPerUnit = xmlCharacters(product.optionalText(4) ?? "", at.reorderMessage2) as
-            string | null | undefined;
-          const CompanyName = xmlCharacters(supplier.CompanyName, at.reorderMessage3);
-          const ContactName = xmlCharacters(supplier.ContactName ?? "", at.reorderMessage4) as
-            string | null | undefined;
-          const ContactTitle = xmlCharacters(supplier.ContactTitle ?? "", at.reorderMessage5) as
-            string | null | undefined;
-          const Address = xmlCharacters(supplier.Address ?? "", at.reorderMessage6) as string | null | undefined;
-          const PostalCode = xmlCharacters(supplier.PostalCode ?? "", at.reorderMessage7) as string | null | undefined;
-          const Country = xmlCharacters(supplier.Country ?? "", at.reorderMessage8) as string | null | undefined;
-          const Phone = xmlCharacters(supplier.Phone ?? "", at.reorderMessage9) as string | null | undefined;
+          const reorder = reorderMessage(product, supplier);
 
           // Map it to a row
-          // Inlined: toReportRow
-          run.yield(at.productYield, {
-            ProductID,
-            ProductName,
-            CategoryID,
-            QuantityPerUnit,
-            UnitPrice,
-            UnitsInStock,
-            ReorderLevel,
-            SupplierID: supplier.SupplierID,
-            CompanyName,
-            ContactName,
-            ContactTitle,
-            Address,
-            PostalCode,
-            Country,
-            Phone,
-          });
+          run.yield(at.productYield, toReportRow(reorder));
         },
       );
     });
