@@ -1,7 +1,7 @@
 /** Reads and prunes the history of runs. */
 import type { Database, Value } from "../store/database.js";
 import type { StoredInput } from "./inputs.js";
-import { idPrefix, type RunDetails, type RunRecord, type RunStatus } from "./record.js";
+import { idBefore, idPrefix, type RunDetails, type RunRecord, type RunStatus } from "./record.js";
 
 /** A run that is going says so this often, and counts as interrupted after several times as long. */
 export const HEARTBEAT_MILLISECONDS = 5000;
@@ -25,6 +25,7 @@ interface RunRow {
   started_at: number;
   seen_at: number;
   details: string;
+  alike: number;
 }
 
 function recordOf({ id, process, status, started_at, seen_at, details }: RunRow): RunRecord {
@@ -40,6 +41,13 @@ function recordOf({ id, process, status, started_at, seen_at, details }: RunRow)
   };
 }
 
+/** A row for each of the runs that a row stands for. */
+const spread = (row: RunRow): RunRow[] =>
+  Array.from({ length: row.alike + 1 }, (_, steps) => ({ ...row, id: idBefore(row.id, steps) }));
+
+/** Above every id of the same millisecond as this one. */
+const pastMomentOf = (id: string): string => `${id.slice(0, idPrefix(0).length)}-8`;
+
 /** Runs, the newest first. */
 export async function listRuns(
   store: Database,
@@ -49,7 +57,6 @@ export async function listRuns(
   const conditions: [string, Value | undefined][] = [
     ["process = ?", process],
     ["id >= ?", since && idPrefix(since)],
-    ["id < ?", before],
     [
       status === "succeeded" ? "status = ?" : "status <> 'succeeded' and status = ?",
       status === "interrupted" ? "running" : status,
@@ -57,18 +64,41 @@ export async function listRuns(
     ["seen_at < ?", status === "interrupted" ? silence : undefined],
     ["seen_at >= ?", status === "running" ? silence : undefined],
   ];
-  const used = conditions.filter((condition): condition is [string, Value] => condition[1] !== undefined);
-  const where = used.length === 0 ? "" : `where ${used.map(([sql]) => sql).join(" and ")}`;
-  const rows = await store.query<RunRow>(`select * from flowc_runs ${where} order by id desc limit ?`, [
-    ...used.map(([, value]) => value),
-    limit,
-  ]);
-  return rows.map(recordOf);
+  function select(most: number, ...range: typeof conditions): Promise<RunRow[]> {
+    const used = [...conditions, ...range].filter(
+      (condition): condition is [string, Value] => condition[1] !== undefined,
+    );
+    const where = used.length === 0 ? "" : `where ${used.map(([sql]) => sql).join(" and ")}`;
+    return store.query(`select * from flowc_runs ${where} order by id desc limit ?`, [
+      ...used.map(([, value]) => value),
+      most,
+    ]);
+  }
+  const rows = await select(limit, ["id < ?", before]);
+  // The last page may have ended within the runs of one row.
+  if (before !== undefined)
+    rows.push(
+      ...(await select(
+        Number.MAX_SAFE_INTEGER,
+        ["id >= ?", before],
+        ["id < ?", pastMomentOf(before)],
+        ["alike > ?", 0],
+      )),
+    );
+  return rows
+    .flatMap(spread)
+    .filter(({ id }) => before === undefined || id < before)
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+    .slice(0, limit)
+    .map(recordOf);
 }
 
 /** The run with this id. */
 export async function findRun(store: Database, id: string): Promise<RunRecord | undefined> {
-  return (await store.query<RunRow>("select * from flowc_runs where id = ?", [id])).map(recordOf)[0];
+  const sql = "select * from flowc_runs where id >= ? and id < ?";
+  const rows = id.length < idPrefix(0).length ? [] : await store.query<RunRow>(sql, [id, pastMomentOf(id)]);
+  const row = rows.flatMap(spread).find((run) => run.id === id);
+  return row && recordOf(row);
 }
 
 /** The documents that a run was given, by parameter. They are kept for runs that did not succeed. */

@@ -8,10 +8,13 @@ import type { RunDetails } from "./record.js";
 /** A run that the journal follows. */
 export interface Entry {
   readonly id: string;
+  /** See `newIdentity`. */
+  readonly serial: number;
   readonly process: string;
   readonly startedAt: number;
   /** Its details as they are now. */
   details(): RunDetails;
+  isLike(other: this): boolean;
 }
 
 const DELAY_MILLISECONDS = 200;
@@ -26,7 +29,11 @@ const rowOf = (entry: Entry, status: string): Value[] => [
   entry.startedAt,
   Date.now(),
   JSON.stringify(entry.details()),
+  0,
 ];
+
+/** Where a row has the id of its last run, when it was last seen, and how many more runs it stands for. */
+const COLUMN = { id: 0, seenAt: 4, alike: 6 };
 
 const upsert = (rows: Value[][]): Query[] =>
   bulk(
@@ -39,6 +46,8 @@ export class Journal {
   /** The runs that are going, and when each was last written. */
   private readonly going = new Map<Entry, number>();
   private ended: Value[][] = [];
+  /** The last row of `ended`, while the next run may still join it. */
+  private open: { row: Value[]; last: Entry } | undefined;
   private others: Query[] = [];
   private timer: NodeJS.Timeout | undefined;
   private writing = Promise.resolve();
@@ -70,8 +79,12 @@ export class Journal {
 
   /** Records a run's end. Gives a promise if the caller should wait for that. */
   end(entry: Entry, status: "succeeded" | "failed", others?: readonly Query[]): Promise<void> | undefined {
+    const isPlain = status === "succeeded" && others === undefined && this.going.get(entry) === 0;
     this.going.delete(entry);
-    this.ended.push(rowOf(entry, status));
+    if (isPlain && this.joins(entry)) return undefined;
+    const row = rowOf(entry, status);
+    this.ended.push(row);
+    this.open = isPlain ? { row, last: entry } : undefined;
     if (others !== undefined) this.others.push(...others);
     if (status === "failed" || others !== undefined || (this.ended.length >= BACKLOG && !this.isFailing))
       return this.flush();
@@ -87,6 +100,17 @@ export class Journal {
   async close(): Promise<void> {
     await this.flush();
     clearTimeout(this.timer);
+  }
+
+  /** A busy listener's runs differ only in their ids, and a row for each would cost more than the runs do. */
+  private joins(entry: Entry): boolean {
+    const { open } = this;
+    if (open === undefined || entry.serial !== open.last.serial + 1) return false;
+    if (Date.now() - (open.row[COLUMN.seenAt] as number) > 1 || !entry.isLike(open.last)) return false;
+    open.last = entry;
+    open.row[COLUMN.id] = entry.id;
+    (open.row[COLUMN.alike] as number)++;
+    return true;
   }
 
   private schedule(): void {
@@ -105,6 +129,7 @@ export class Journal {
     if (this.going.size > 0) this.schedule();
     if (ended.length + others.length + due.length === 0) return;
     this.ended = [];
+    this.open = undefined;
     this.others = [];
     for (const entry of due) this.going.set(entry, now);
     const prunes = now - this.prunedAt > PRUNE_MILLISECONDS;

@@ -92,12 +92,17 @@ export const idPrefix = (time: number): string =>
 
 const chance = Buffer.alloc(8);
 let stamp = { time: 0, text: "", count: 0, rest: "" };
+let serial = 0;
+const counters: string[] = [];
 
 /** A version 7 UUID. Those of one program rise, which keeps the history in order and its index cheap. */
-export function newRunId(): string {
-  const time = Date.now();
+export const newRunId = (): string => newIdentity(Date.now()).id;
+
+/** A new id, and a number that is 1 above the last one's exactly when `idBefore` leads back to that. */
+export function newIdentity(time: number): { id: string; serial: number } {
   if (time > stamp.time || stamp.count === 0xfff) {
     const next = Math.max(time, stamp.time + 1);
+    serial++;
     randomFillSync(chance)[0] = (chance[0] & 0x3f) | 0x80;
     stamp = {
       time: next,
@@ -106,8 +111,14 @@ export function newRunId(): string {
       rest: `${chance.toString("hex", 0, 2)}-${chance.toString("hex", 2)}`,
     };
   }
-  return `${stamp.text}-${(0x7000 + stamp.count++).toString(16)}-${stamp.rest}`;
+  const counter = (counters[stamp.count] ??= `-${(0x7000 + stamp.count).toString(16)}-`);
+  stamp.count++;
+  return { id: stamp.text + counter + stamp.rest, serial: ++serial };
 }
+
+/** The id that the same program made some steps earlier, within the same millisecond. */
+export const idBefore = (id: string, steps: number): string =>
+  steps === 0 ? id : `${id.slice(0, 14)}${(parseInt(id.slice(14, 18), 16) - steps).toString(16)}${id.slice(18)}`;
 
 /** A run as JSON, in which its parameters are an object with every digit kept. */
 export function runJson({ parameters = "{}", ...rest }: RunRecord): string {

@@ -2,15 +2,19 @@ import type { Failure, Site } from "../failure.js";
 import type { Execution, Observer } from "../process/execution.js";
 import type { Logger } from "../process/logger.js";
 import type { Entry } from "./journal.js";
-import { clipped, failureRecord, type LogEntry, newRunId, type RunDetails } from "./record.js";
+import { clipped, failureRecord, type LogEntry, newIdentity, type RunDetails } from "./record.js";
 
 /** What is kept of one run's log, and of its failed documents, in number and in characters. */
 const MOST_KEPT = 1000;
 const MOST_CHARACTERS = 2 * 1024 * 1024;
 
+const hasOnlyCounts = ({ parameters, retryOf, log, failures, result }: RunDetails): boolean =>
+  (parameters ?? retryOf ?? log ?? failures ?? result) === undefined;
+
 /** Notes what happens in one run, and passes it on to the caller's own logger and observer. */
 export class Recording implements Entry, Logger, Observer {
-  readonly id = newRunId();
+  readonly id: string;
+  readonly serial: number;
   readonly startedAt = Date.now();
   private execution: Execution | undefined;
   private characters = 0;
@@ -21,7 +25,9 @@ export class Recording implements Entry, Logger, Observer {
     private readonly loggerFor: (recording: Recording) => Logger,
     private readonly redact: (text: string) => string,
     private readonly observer: Observer | undefined,
-  ) {}
+  ) {
+    ({ id: this.id, serial: this.serial } = newIdentity(this.startedAt));
+  }
 
   info(message: string): void {
     this.log("info", message);
@@ -67,6 +73,20 @@ export class Recording implements Entry, Logger, Observer {
     for (const [{ file, line, column, doing }, { done, failed }] of execution.tallies)
       facts.steps.push({ file, line, column, doing, done, failed });
     return facts;
+  }
+
+  /** Whether another run that has ended left the same details, with nothing in them but counts. */
+  isLike(other: this): boolean {
+    const [mine, theirs] = [this.facts, other.facts];
+    if (this.process !== other.process || mine.file !== theirs.file || mine.trigger !== theirs.trigger) return false;
+    if (!hasOnlyCounts(mine) || !hasOnlyCounts(theirs)) return false;
+    const { tallies } = other.execution!;
+    let isSame = this.execution!.tallies.size === tallies.size;
+    this.execution!.tallies.forEach(({ done, failed }, site) => {
+      const tally = tallies.get(site);
+      isSame &&= tally?.done === done && tally.failed === failed;
+    });
+    return isSame;
   }
 
   private log(level: LogEntry["level"], text: string): void {

@@ -1,17 +1,15 @@
 /** Runs processes on shared connections, and keeps their history. */
 import { ConnectionPool, type PoolOptions } from "../connectors/pool.js";
 import { Failure } from "../failure.js";
-import { NotAttempted } from "../process/batch.js";
-import type { RunOptions } from "../process/execution.js";
 import { type Logger, standardError } from "../process/logger.js";
-import { discarding, type Outlet } from "../process/outlet.js";
 import { parametersFromJson, parametersToJson } from "../process/parameters.js";
 import type { AnyProcess, RunReport } from "../process/process.js";
-import type { Database, Query } from "../store/database.js";
+import type { Database } from "../store/database.js";
 import { storeOf } from "../store/store.js";
 import { inputsOf } from "./history.js";
-import { restoreInput, storeInputs } from "./inputs.js";
+import { restoreInput } from "./inputs.js";
 import { Journal } from "./journal.js";
+import { PreparedRun, type Start } from "./prepared-run.js";
 import type { RunRecord } from "./record.js";
 import { Recording } from "./recording.js";
 
@@ -20,22 +18,6 @@ export interface RunnerOptions extends PoolOptions {
   readonly root?: string;
   /** The logger of one run, if it is not `logger`. */
   readonly loggerFor?: (run: { id: string; process: string }) => Logger;
-}
-
-/** What one run is given. */
-export interface Start extends Pick<RunOptions, "signal" | "observer" | "batch"> {
-  readonly trigger: string;
-  readonly parameters: object;
-  readonly outlet?: Outlet<unknown>;
-  readonly retryOf?: string;
-}
-
-/** A run that has its id and has not begun. */
-export interface PreparedRun {
-  readonly recording: Recording;
-  /** Puts the run and its documents safely in the history, with other statements; false if one that is required changed no row. */
-  accept(others: readonly (Query & { required?: boolean })[]): Promise<boolean>;
-  execute(): Promise<RunReport>;
 }
 
 const KEPT_DAYS = 30;
@@ -62,12 +44,9 @@ export class Runner {
     return this.prepare(process, start).execute();
   }
 
-  prepare(
-    process: AnyProcess,
-    { trigger, parameters, outlet = discarding(), retryOf, signal, observer, batch }: Start,
-  ): PreparedRun {
+  prepare(process: AnyProcess, start: Start): PreparedRun {
     const { definition } = process;
-    const { journal, pool } = this;
+    const { trigger, parameters, retryOf, observer } = start;
     const facts = {
       file: definition.site.file,
       root: this.options.root,
@@ -76,42 +55,7 @@ export class Runner {
       parameters: parametersToJson(definition, parameters),
     };
     const recording = new Recording(definition.name, facts, this.loggerFor, this.redact, observer);
-    const { id } = recording;
-    let isAccepted = false;
-
-    async function keepingInputs(): Promise<Query[]> {
-      if (definition.documents === undefined || isAccepted) return [];
-      const documents = JSON.stringify(await storeInputs(definition.documents, parameters));
-      return [{ sql: "insert into flowc_inputs values (?, ?) on conflict (run) do nothing", values: [id, documents] }];
-    }
-
-    return {
-      recording,
-      accept: async (others) => (isAccepted = await journal.accept(recording, [...others, ...(await keepingInputs())])),
-      async execute() {
-        journal.begin(recording);
-        const report = await process.execute(parameters, outlet, {
-          id,
-          pool,
-          signal,
-          batch,
-          logger: recording,
-          observer: recording,
-        });
-        recording.conclude(report.execution, report.failure);
-        let writing: Promise<void> | undefined;
-        if (report.failure instanceof NotAttempted) journal.forget(recording);
-        else if (report.failure !== undefined) writing = journal.end(recording, "failed", await keepingInputs());
-        else
-          writing = journal.end(
-            recording,
-            "succeeded",
-            isAccepted ? [{ sql: "delete from flowc_inputs where run = ?", values: [id] }] : undefined,
-          );
-        if (writing !== undefined) await writing;
-        return report;
-      },
-    };
+    return new PreparedRun(process, start, recording, this.journal, this.pool);
   }
 
   /** The parameters that an earlier run had. Throws if one of its documents was not kept and `given` does not replace it. */

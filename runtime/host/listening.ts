@@ -1,7 +1,7 @@
 /** Keeps a listener going, and runs its process for the events that it brings. */
 import type { Handled, Listener, ListenerHost } from "../connectors/listener.js";
 import { Batch, NotAttempted } from "../process/batch.js";
-import type { AnyProcess, RunReport } from "../process/process.js";
+import type { AnyProcess } from "../process/process.js";
 import { pause } from "./pause.js";
 import type { Service } from "./service.js";
 
@@ -15,12 +15,6 @@ export interface ListenerStatus {
 const FIRST_WAIT_MILLISECONDS = 500;
 const LONGEST_WAIT_MILLISECONDS = 5000;
 
-const handledOf = ({ execution, failure }: RunReport): Handled => ({
-  runId: execution.id,
-  failure,
-  response: execution.response,
-});
-
 function handlers(
   service: Service,
   process: AnyProcess,
@@ -29,9 +23,7 @@ function handlers(
   const { event: parameter = "event", batch: batches = false } = process.definition;
   const trigger = `${listener.connection.name}.${listener.operation}`;
   const start = (event: unknown, batch?: Batch): Promise<Handled> =>
-    service
-      .execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch }))
-      .then(handledOf);
+    service.execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch }));
 
   async function handleMany(events: readonly unknown[], ordered: boolean): Promise<Handled[]> {
     if (!batches || events.length === 1) return [await start(events[0])];

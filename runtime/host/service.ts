@@ -1,14 +1,40 @@
-import { SpanStatusCode, trace } from "@opentelemetry/api";
-import type { PreparedRun, Runner } from "../history/runner.js";
+import { type ProxyTracerProvider, type Span, SpanStatusCode, trace, type Tracer } from "@opentelemetry/api";
+import type { Handled } from "../connectors/listener.js";
+import type { Failure } from "../failure.js";
+import type { PreparedRun } from "../history/prepared-run.js";
+import type { Recording } from "../history/recording.js";
+import type { Runner } from "../history/runner.js";
 import { NotAttempted } from "../process/batch.js";
 import type { Logger } from "../process/logger.js";
-import type { RunReport } from "../process/process.js";
 import { ProcessMetrics } from "./metrics.js";
+
+/** A provider that the app sets up while the host is serving is found this soon. */
+const LOOK_MILLISECONDS = 100;
+
+function describeRun(span: Span, recording: Recording, failure: Failure | undefined): void {
+  const { trigger, done, failed, steps = [] } = recording.details();
+  span.setAttributes({
+    "flowc.run.id": recording.id,
+    "flowc.trigger": trigger,
+    "flowc.documents.done": done,
+    "flowc.documents.failed": failed,
+  });
+  for (const step of steps) {
+    span.addEvent(step.doing ?? "loop", {
+      "code.file.path": step.file,
+      "code.line.number": step.line,
+      done: step.done,
+      failed: step.failed,
+    });
+  }
+  if (failure !== undefined) span.setStatus({ code: SpanStatusCode.ERROR, message: failure.message });
+}
 
 /** What the parts of a host share: it runs prepared runs, watches them, and knows when none is left. */
 export class Service {
   readonly metrics = new Map<string, ProcessMetrics>();
-  private readonly tracer = trace.getTracer("flowc");
+  private tracer: Tracer | undefined;
+  private lookedAt = 0;
   private going = 0;
   private becameIdle: (() => void) | undefined;
 
@@ -26,47 +52,44 @@ export class Service {
   }
 
   /** Carries out a run, in a span of its own if the app has set up OpenTelemetry. */
-  execute(run: PreparedRun): Promise<RunReport> {
-    const { id, process, facts } = run.recording;
-    return this.tracer.startActiveSpan(process, async (span) => {
-      const metrics = this.metricsOf(process);
-      const started = performance.now();
-      this.going++;
-      metrics.going++;
-      const report = await run.execute();
-      const { execution, failure } = report;
-      metrics.going--;
-      if (!(failure instanceof NotAttempted)) {
-        metrics[failure === undefined ? "succeeded" : "failed"]++;
-        metrics.documentsDone += facts.done ?? 0;
-        metrics.documentsFailed += execution.failed;
-        metrics.timed((performance.now() - started) / 1000);
-        if (failure !== undefined && !execution.hasReported(failure)) run.recording.error(failure.describe());
-      }
-      if (span.isRecording()) {
-        span.setAttributes({
-          "flowc.run.id": id,
-          "flowc.trigger": facts.trigger,
-          "flowc.documents.done": facts.done,
-          "flowc.documents.failed": execution.failed,
-        });
-        for (const step of facts.steps ?? [])
-          span.addEvent(step.doing ?? "loop", {
-            "code.file.path": step.file,
-            "code.line.number": step.line,
-            done: step.done,
-            failed: step.failed,
-          });
-        if (failure !== undefined) span.setStatus({ code: SpanStatusCode.ERROR, message: failure.message });
-      }
-      span.end();
-      if (--this.going === 0) this.becameIdle?.();
-      return report;
-    });
+  execute(run: PreparedRun): Promise<Handled> {
+    // Looking costs, and so does a span that goes nowhere.
+    const now = run.recording.startedAt;
+    if (this.tracer === undefined && Math.abs(now - this.lookedAt) > LOOK_MILLISECONDS) {
+      this.lookedAt = now;
+      const provider = trace.getTracerProvider() as Partial<ProxyTracerProvider>;
+      if (provider.getDelegateTracer === undefined || provider.getDelegateTracer("flowc") !== undefined)
+        this.tracer = trace.getTracer("flowc");
+    }
+    return this.tracer?.startActiveSpan(run.recording.process, (span) => this.watch(run, span)) ?? this.watch(run);
   }
 
   /** Resolves when no run is going. */
   async idle(): Promise<void> {
     if (this.going > 0) await new Promise<void>((resolve) => (this.becameIdle = resolve));
+  }
+
+  private watch(run: PreparedRun, span?: Span): Promise<Handled> {
+    const { recording } = run;
+    const metrics = this.metricsOf(recording.process);
+    this.going++;
+    metrics.going++;
+    return run.executeThen(({ execution, failure }) => {
+      metrics.going--;
+      if (!(failure instanceof NotAttempted)) {
+        if (failure === undefined) metrics.succeeded++;
+        else metrics.failed++;
+        let done = 0;
+        execution.tallies.forEach((tally) => (done = Math.max(done, tally.done)));
+        metrics.documentsDone += done;
+        metrics.documentsFailed += execution.failed;
+        metrics.timed(Math.max(0, Date.now() - recording.startedAt) / 1000);
+        if (failure !== undefined && !execution.hasReported(failure)) recording.error(failure.describe());
+      }
+      if (span?.isRecording()) describeRun(span, recording, failure);
+      span?.end();
+      if (--this.going === 0) this.becameIdle?.();
+      return { runId: recording.id, failure, response: execution.response };
+    });
   }
 }

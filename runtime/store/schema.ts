@@ -1,6 +1,9 @@
 import type { Migrations } from "./database.js";
 
-/** The store's format. A migration that has been released is never changed: add another. Times are epoch milliseconds. */
+/**
+ * The store's format. A migration that has been released is never changed: add another. Times are epoch milliseconds.
+ * A row of `flowc_runs` also stands for the `alike` runs whose ids come just before its own.
+ */
 export const migrations: Migrations = [
   `create table flowc_state (name text primary key, type text not null, value text not null);
    create table flowc_sequences (name text primary key, value bigint not null);
@@ -9,7 +12,8 @@ export const migrations: Migrations = [
    create table flowc_schedules (name text primary key, fired_at bigint not null, busy_until bigint not null);
    create table flowc_requests (process text not null, key text not null, digest text not null, run text not null, primary key (process, key));
    create table flowc_runs (
-     id text primary key, process text not null, status text not null, started_at bigint not null, seen_at bigint not null, details text not null
+     id text primary key, process text not null, status text not null, started_at bigint not null, seen_at bigint not null, details text not null,
+     alike integer not null
    );
    create index flowc_runs_unsuccessful on flowc_runs (id) where status <> 'succeeded';
    create table flowc_inputs (run text primary key, documents text not null)`,

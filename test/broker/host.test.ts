@@ -4,7 +4,11 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { INVALID_SPAN_CONTEXT, type Span, SpanStatusCode, trace, type Tracer } from "@opentelemetry/api";
 import { expect, onTestFinished, test } from "vitest";
+import { ConnectionPool } from "../../runtime/connectors/pool.js";
+import { broker, type BrokerSession, listMessages, listQueues } from "../../runtime/entries/broker.js";
 import { serve } from "../../runtime/entries/host.js";
+import { findRun, listRuns } from "../../runtime/history/history.js";
+import { storeOf } from "../../runtime/store/store.js";
 import { flowc, folderWith, startFlowc } from "../support/cli.js";
 import { imported } from "../support/compiled.js";
 import { isListening, LOOPBACK, waitUntil } from "../support/servers/ports.js";
@@ -90,4 +94,33 @@ test("each run is a span of the app's OpenTelemetry provider", async () => {
   const run = { name: "Work", "flowc.trigger": "queue.listen", "flowc.run.id": expect.any(String) };
   expect(spans).toMatchObject([run, { ...run, status: { code: SpanStatusCode.ERROR, message: "not two" } }]);
   expect(spans[0]).not.toHaveProperty("status");
+});
+
+test("each run of a batch is in the history, and pages neither skip nor repeat one", async () => {
+  const { Fill, Forward } = await imported(`
+    connection queue: broker()
+    process Fill(bodies: [text]) { for body in bodies { queue.send("in", body) } }
+    process Forward() {
+      on delivery in queue.listen("in")
+      queue.send("out", run.id)
+    }`);
+  const quiet = () => undefined;
+  const options = { env: { FLOWC_HOME: folderWith() }, logger: { info: quiet, warn: quiet, error: quiet } };
+  const pool = new ConnectionPool(options);
+  onTestFinished(() => pool.close());
+  await Fill.run({ bodies: Array(600).fill("x") }, options);
+  const host = await serve([Forward], { ...options, port: 0 });
+  const session = (await pool.session(broker("queue", () => ({})))) as BrokerSession;
+  await waitUntil("every run", async () => (await listQueues(session))[0].depth === 0);
+  await host.stop();
+  const { messages } = await listMessages(session, "out", { limit: 600 });
+  const ids = messages.map(({ body }) => Buffer.from(body).toString()).reverse();
+
+  const store = storeOf(pool);
+  const listed: string[] = [];
+  for (let page = await listRuns(store); page.length > 0; page = await listRuns(store, { before: listed.at(-1), limit: 7 }))
+    listed.push(...page.map(({ id }) => id));
+  expect(ids).toHaveLength(600);
+  expect(listed).toEqual(ids);
+  for (const id of ids) expect(await findRun(store, id)).toMatchObject({ id, status: "succeeded", done: 1 });
 });

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import Libsql from "libsql";
 import pg from "pg";
-import { beforeAll, describe, test, type TestContext } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { slowRunContract } from "../broker/contract.js";
 import { flowc, folderWith, startFlowc } from "../support/cli.js";
+import { imported } from "../support/compiled.js";
 import { startNats } from "../support/servers/nats.js";
 import { waitUntil } from "../support/servers/ports.js";
 import { startPostgres } from "../support/servers/postgres.js";
@@ -18,7 +19,7 @@ const SOURCE = `
   connection queue: broker(url: env("BROKER"))
   connection db: sql(url: env("DB") ?? "sqlite:arrivals.db")
   profile Item: json { n: int }
-  process Send(items: document, to: text) { for item: Item in items { queue.send(to, item) } }
+  process Send(items: document) { for item: Item in items { queue.send("items", item) } }
   process Store() {
     on delivery in queue.listen("items", redeliveries: 0, backoff: 10ms)
     let item: Item = delivery
@@ -33,20 +34,23 @@ beforeAll(async () => {
 
 const urlOf = (backEnd: string) => (backEnd === "NATS" ? nats.url : "embedded:");
 
-async function send({ expect }: TestContext, folder: string, env: object, from: number, count: number) {
-  const input = JSON.stringify(Array.from({ length: count }, (_, index) => ({ n: from + index })));
-  const args = ["run", "main.flow", "Send", "-p", "items=-", "-p", "to=items"];
-  expect(await flowc(folder, args, { input, env })).toMatchObject({ status: 0 });
+/** Sends from this program, which is quicker than starting another. */
+async function sender(folder: string, env: object) {
+  const { Send } = await imported(SOURCE);
+  const logger = { ...console, info: () => undefined };
+  const options = { env: { ...env, FLOWC_HOME: join(folder, ".flowc") }, logger };
+  return (from: number, count: number) =>
+    Send.run({ items: JSON.stringify(Array.from({ length: count }, (_, index) => ({ n: from + index }))) }, options);
 }
 
 const queuesOf = async (folder: string, url: string) =>
   JSON.parse((await flowc(folder, ["queue", "list", "--json", "--url", url])).stdout);
 
 describe.for(["the embedded broker", "NATS"])("on %s", (backEnd) => {
-  test(`${MESSAGES} messages reach a database in order, through ${KILLS} kills`, async (context) => {
-    const { expect } = context;
+  test(`${MESSAGES} messages reach a database in order, through ${KILLS} kills`, async () => {
     const env = { BROKER: urlOf(backEnd) };
     const folder = folderWith({ "main.flow": SOURCE });
+    const send = await sender(folder, env);
     const database = new Libsql(join(folder, "arrivals.db"));
     database.exec("pragma journal_mode = wal; pragma busy_timeout = 10000");
     database.exec("create table arrivals (arrival integer primary key, n integer not null)");
@@ -63,7 +67,7 @@ describe.for(["the embedded broker", "NATS"])("on %s", (backEnd) => {
       undefined,
     ].entries()) {
       const count = Math.round((life + 1) * share) - sent;
-      await send(context, folder, env, sent + 1, count);
+      await send(sent + 1, count);
       sent += count;
       const before = arrivals();
       const { child, exited, output } = startFlowc(folder, ["serve", "--port", "0"], env);
@@ -90,9 +94,9 @@ describe.for(["the embedded broker", "NATS"])("on %s", (backEnd) => {
     expect(await queuesOf(folder, env.BROKER)).toMatchObject([{ name: "items", depth: 0 }]);
   });
 
-  test("a database that is stopped for a while makes no dead letter", async (context) => {
+  test("a database that is stopped for a while makes no dead letter", async () => {
     const postgres = await startPostgres();
-    context.onTestFinished(() => postgres.close());
+    onTestFinished(() => postgres.close());
     async function query(sql: string) {
       const client = new pg.Client(postgres.url);
       await client.connect();
@@ -102,18 +106,19 @@ describe.for(["the embedded broker", "NATS"])("on %s", (backEnd) => {
     await query("create table arrivals (arrival serial, n integer not null)");
     const env = { BROKER: urlOf(backEnd), DB: postgres.url };
     const folder = folderWith({ "main.flow": SOURCE });
+    const send = await sender(folder, env);
     const { output, child, exited } = startFlowc(folder, ["serve", "--port", "0"], env);
-    await send(context, folder, env, 0, 100);
+    await send(0, 100);
     await waitUntil("the first messages", async () => (await stored()).length === 100);
     await postgres.stop();
-    await send(context, folder, env, 100, 100);
+    await send(100, 100);
     await waitUntil("several failed runs", () => output.stderr.split('"level":"error"').length > 4);
     await postgres.restart();
     await waitUntil("the other messages", async () => (await stored()).length >= 200);
     child.kill("SIGTERM");
     await exited;
-    context.expect(await stored()).toEqual(Array.from({ length: 200 }, (_, n) => n));
-    context.expect(await queuesOf(folder, env.BROKER)).toMatchObject([{ name: "items", depth: 0 }]);
+    expect(await stored()).toEqual(Array.from({ length: 200 }, (_, n) => n));
+    expect(await queuesOf(folder, env.BROKER)).toMatchObject([{ name: "items", depth: 0 }]);
   });
 });
 

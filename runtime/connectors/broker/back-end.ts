@@ -47,6 +47,8 @@ export interface Queued extends Message {
   readonly position: number;
   /** The attempts that have failed and counted. */
   failures: number;
+  /** What its back end needs to acknowledge it, if the position is not enough. */
+  receipt?: string;
 }
 
 /** Takes a queue's messages, and keeps them from others until it is closed or its program dies. After a throw it can only be closed. */

@@ -32,24 +32,39 @@ const LEAST_WEIGHT = { unavailable: MOST_WAITING / 32, other: MOST_WAITING / 409
 
 const deliveryOf = (message: Queued): Delivery => new Delivery(message);
 
+/** A promise that is going to be awaited, but not yet. */
+function later<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => undefined);
+  return promise;
+}
+
 async function inOrder(listening: Listening): Promise<void> {
   const { host, consumer } = listening;
   const { signal, batches } = host;
+  const most = batches ? BATCH : READ_AHEAD;
   let hand: Queued[] = [];
+  let width = batches ? BATCH : 1;
+  // The next batch and the last one's acknowledgement travel while a batch runs, and their failures are met after that.
+  let coming: Promise<Queued[]> | undefined;
   let acknowledging: Promise<void> | undefined;
   while (!signal.aborted) {
-    if (hand.length === 0) hand = await consumer.take(batches ? BATCH : READ_AHEAD, signal);
-    if (hand.length === 0 || signal.aborted) continue;
-    const outcomes = await host.handleMany((batches ? hand : [hand[0]]).map(deliveryOf), true);
+    if (hand.length === 0) {
+      hand = await (coming ?? consumer.take(most, signal));
+      coming = hand.length === BATCH ? later(consumer.take(most, AbortSignal.abort())) : undefined;
+      continue;
+    }
+    const outcomes = await host.handleMany(hand.slice(0, width).map(deliveryOf), true);
     const last = outcomes.at(-1)!;
     const done = hand.splice(0, outcomes.length);
     const failed = last.failure === undefined ? undefined : done.pop();
+    // A fault that fails every run would otherwise fail a whole batch for each message.
+    width = batches && failed === undefined ? Math.min(4 * width, BATCH) : 1;
     await acknowledging;
-    acknowledging = done.length === 0 ? undefined : consumer.acknowledge(done);
-    // A batch's acknowledgement travels while the next batch runs, and its failure is met after that.
-    if (done.length > 1 && failed === undefined) acknowledging!.catch(() => undefined);
-    else await acknowledging;
-    if (failed !== undefined) await persist(listening, failed, last, () => host.handle(deliveryOf(failed)), signal);
+    if (done.length > 1) acknowledging = later(consumer.acknowledgeThrough(done.at(-1)!.position));
+    else if (done.length === 1) await consumer.acknowledge(done);
+    if (failed === undefined) continue;
+    await acknowledging;
+    await persist(listening, failed, last, () => host.handle(deliveryOf(failed)), signal);
   }
   await acknowledging;
 }

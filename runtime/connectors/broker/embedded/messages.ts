@@ -2,8 +2,6 @@
 import { type Facts, type Queued, TAKE_BYTES } from "../back-end.js";
 import type { BrokerFile } from "./file.js";
 
-type MessageRow = [position: number, failures: number, facts: string, body: Uint8Array];
-
 const ROWS_PER_INSERT = 32;
 const insertOf = (rows: number): string =>
   `insert into messages (queue, facts, body) values ${Array(rows).fill("(?, ?, ?)").join(", ")}`;
@@ -31,9 +29,21 @@ export function readMessages(
   const [[count, largest]] = file.rows<[number, number]>(sizes, queue, after, limit);
   if (count === 0) return [];
   const fitting = Math.min(count, Math.ceil(TAKE_BYTES / (largest + 1)));
-  return file
-    .rows<MessageRow>(`select position, failures, facts, body ${from}`, queue, after, fitting)
-    .map(([position, failures, facts, body]) => ({ position, failures, facts: JSON.parse(facts) as Facts, body }));
+  // The driver takes longer over a row than a small message's whole run does, so all come in one.
+  const together = `select group_concat(position || ',' || failures || ',' || length(body) || ',' || facts),
+    cast(coalesce(group_concat(body, ''), '') || ' ' as blob) from (select position, failures, facts, body ${from})`;
+  const [[list, bodies]] = file.rows<[string | null, Uint8Array]>(together, queue, after, fitting);
+  const fields = JSON.parse(`[${list ?? ""}]`) as unknown[];
+  const messages: Queued[] = [];
+  for (let index = 0, start = 0; index < fields.length; index += 4) {
+    messages.push({
+      position: fields[index] as number,
+      failures: fields[index + 1] as number,
+      body: bodies.subarray(start, (start += fields[index + 2] as number)),
+      facts: fields[index + 3] as Facts,
+    });
+  }
+  return messages;
 }
 
 /** Some messages' positions, for `json_each`. */

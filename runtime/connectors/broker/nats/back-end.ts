@@ -4,7 +4,8 @@ import type { OpenContext } from "../../connector.js";
 import { type BackEnd, type Browser, type Outgoing, type Queued, type Sent, TAKE_BYTES } from "../back-end.js";
 import type { BrokerOptions } from "../settings.js";
 import { startConsumer } from "./consumer.js";
-import { CODES, connectTo, headersOf, natsFailure, placeOf, queuedOf, type Server, tolerating } from "./server.js";
+import { publishAll } from "./publishing.js";
+import { CODES, connectTo, natsFailure, placeOf, queuedOf, type Server, tolerating } from "./server.js";
 import { Subscriptions } from "./subscriptions.js";
 
 /** Room for a dead letter's error, so that a message that was accepted can always be set aside. */
@@ -36,7 +37,6 @@ function browserOf({ manager: { streams } }: Server, queue: string, after: numbe
 export async function openNats(url: string, options: BrokerOptions, context: OpenContext): Promise<BackEnd> {
   const server = await connectTo(url, options, context);
   const { target, connection, manager } = server;
-  const client = manager.jetstream();
   const subscriptions = new Subscriptions(server);
   /** The subject of each queue that is known to be there. */
   const subjects = new Map<string, string>();
@@ -58,22 +58,10 @@ export async function openNats(url: string, options: BrokerOptions, context: Ope
     subjects.set(queue, subject);
   }
 
-  async function store(message: Outgoing, queues: readonly string[]): Promise<Sent> {
-    const room = (connection.info?.max_payload ?? Infinity) - (message.facts.dead === undefined ? RESERVED_BYTES : 0);
-    if (message.body.length > room)
-      return new Failure("rejected", `${target} takes ${room} bytes in a message, and this has ${message.body.length}`);
-    try {
-      const publish = (queue: string) =>
-        client.publish(subjects.get(queue)!, message.body, { headers: headersOf(server, message), retries: 1 });
-      await Promise.all(queues.map(publish));
-      return queues.length === 0 ? "unwanted" : "stored";
-    } catch (thrown) {
-      // The stream may have been removed, and is then made again for the next try.
-      for (const queue of queues) subjects.delete(queue);
-      const failure = natsFailure(thrown, target);
-      if ((thrown as Error).name === "JetStreamNotEnabled") failure.kind = "unavailable";
-      return Object.assign(failure, { outcomeUnknown: (thrown as Error).name === "TimeoutError" });
-    }
+  function refusalOf({ facts, body }: Outgoing): Failure | undefined {
+    const room = (connection.info?.max_payload ?? Infinity) - (facts.dead === undefined ? RESERVED_BYTES : 0);
+    if (body.length <= room) return undefined;
+    return new Failure("rejected", `${target} takes ${room} bytes in a message, and this has ${body.length}`);
   }
 
   async function send(messages: readonly Outgoing[]): Promise<Sent[]> {
@@ -82,7 +70,17 @@ export async function openNats(url: string, options: BrokerOptions, context: Ope
     const needed = [...new Set(queues.flat())];
     while (needed.some((queue) => !subjects.has(queue)))
       await Promise.all(needed.filter((queue) => !subjects.has(queue)).map(make));
-    return Promise.all(messages.map((message, index) => store(message, queues[index])));
+    const outcomes = messages.map((message, index): Sent => refusalOf(message) ?? (queues[index].length > 0 ? "stored" : "unwanted"));
+    const parcels = messages.flatMap((message, index) =>
+      outcomes[index] === "stored" ? queues[index].map((queue) => ({ subject: subjects.get(queue)!, message, index })) : [],
+    );
+    (await publishAll(server, parcels)).forEach((failure, at) => {
+      if (failure === undefined) return;
+      outcomes[parcels[at].index] = failure;
+      // A stream may have been removed, and is then made again for the next try.
+      subjects.clear();
+    });
+    return outcomes;
   }
 
   async function queues(): ReturnType<BackEnd["queues"]> {

@@ -37,7 +37,6 @@ class NatsConsumer implements Consumer {
   private readonly beating = setInterval(() => this.beat(), BEAT_MILLISECONDS).unref();
   /** Where to acknowledge each message in hand. An exclusive consumer keeps none, for its messages never time out. */
   private readonly shared = new Map<number, string>();
-  private readonly replies = new WeakMap<Queued, string>();
   private lastReply: string | undefined;
   private delivered = 0;
   private pulls = 0;
@@ -72,14 +71,18 @@ class NatsConsumer implements Consumer {
     const { connection } = this.server;
     return this.sorted(async () => {
       for (const { position } of messages) this.shared.delete(position);
-      for (const message of messages.slice(0, -1)) connection.publish(this.replies.get(message)!);
-      await connection.request(this.replies.get(messages.at(-1)!)!, undefined, { timeout: SILENCE_MILLISECONDS });
+      for (const message of messages.slice(0, -1)) connection.publish(message.receipt!);
+      await connection.request(messages.at(-1)!.receipt!, undefined, { timeout: SILENCE_MILLISECONDS });
     });
   }
 
+  /** One purge costs the server far less than an acknowledgement for each. Only a consumer that still exists may ask for it. */
   acknowledgeThrough(position: number): Promise<void> {
-    const { stream } = placeOf(this.queue);
-    return this.sorted(() => this.server.manager.streams.purge(stream, { seq: position + 1 }).then(() => undefined));
+    const { connection, manager } = this.server;
+    return this.sorted(async () => {
+      await connection.request(this.lastReply!, IN_PROGRESS, { timeout: SILENCE_MILLISECONDS });
+      await manager.streams.purge(placeOf(this.queue).stream, { seq: position + 1 });
+    });
   }
 
   async close(): Promise<void> {
@@ -129,19 +132,19 @@ class NatsConsumer implements Consumer {
       if (code === 404 || code === 408 || /MaxBytes/.test(description)) return pull?.end();
       return this.failed(`the queue's consumer is gone (${code} ${description})`);
     }
-    // `$JS.ACK.stream.consumer.count.position.delivered.time.pending`, or with a domain and an account after ACK.
-    const parts = reply.split(".");
-    const at = parts.length === 9 ? 5 : 7;
-    const message = queuedOf(Number(parts[at]), headers, data);
+    // It goes `….consumer.count.position.delivered.…`.
+    const afterCount = reply.indexOf(".", reply.lastIndexOf(this.name) + this.name.length + 1);
+    const afterPosition = reply.indexOf(".", afterCount + 1);
+    const message = queuedOf(Number(reply.slice(afterCount + 1, afterPosition)), headers, data);
     if (this.name === SHARED) {
       const isInHand = this.shared.has(message.position);
       this.shared.set(message.position, reply);
       if (isInHand) return pull?.end();
-    } else if (Number(parts[at + 1]) !== ++this.delivered) {
+    } else if (Number(reply.slice(afterPosition + 1, reply.indexOf(".", afterPosition + 1))) !== ++this.delivered) {
       return this.failed("a message went missing on its way, and is fetched again");
     }
     if (pull === undefined) return this.failed("a message came late, and is fetched again");
-    this.replies.set(message, (this.lastReply = reply));
+    message.receipt = this.lastReply = reply;
     if (pull.messages.push(message) === pull.limit) pull.end();
   }
 

@@ -79,7 +79,7 @@ function factsOf(headers: Nats.MsgHdrs | undefined, position: number): Facts {
 
 /** A stored message. */
 export function queuedOf(position: number, headers: Nats.MsgHdrs | undefined, body: Uint8Array): Queued {
-  return { position, failures: 0, facts: factsOf(headers, position), body };
+  return { position, failures: 0, facts: factsOf(headers, position), body, receipt: undefined };
 }
 
 /** Connects, and from then on reconnects for as long as it takes. */

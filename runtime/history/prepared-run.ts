@@ -1,0 +1,75 @@
+import type { ConnectionPool } from "../connectors/pool.js";
+import { NotAttempted } from "../process/batch.js";
+import type { RunOptions } from "../process/execution.js";
+import { discarding, type Outlet } from "../process/outlet.js";
+import type { AnyProcess, RunReport } from "../process/process.js";
+import type { Query } from "../store/database.js";
+import { storeInputs } from "./inputs.js";
+import type { Journal } from "./journal.js";
+import type { Recording } from "./recording.js";
+
+/** What one run is given. */
+export interface Start extends Pick<RunOptions, "signal" | "observer" | "batch"> {
+  readonly trigger: string;
+  readonly parameters: object;
+  readonly outlet?: Outlet<unknown>;
+  readonly retryOf?: string;
+}
+
+const nowhere = discarding();
+
+/** A run that has its id and has not begun. */
+export class PreparedRun {
+  private isAccepted = false;
+
+  constructor(
+    private readonly process: AnyProcess,
+    private readonly start: Start,
+    readonly recording: Recording,
+    private readonly journal: Journal,
+    private readonly pool: ConnectionPool,
+  ) {}
+
+  /** Puts the run and its documents safely in the history, with other statements; false if one that is required changed no row. */
+  async accept(others: readonly (Query & { required?: boolean })[]): Promise<boolean> {
+    return (this.isAccepted = await this.journal.accept(this.recording, [...others, ...(await this.keepingInputs())]));
+  }
+
+  /** Never rejects: the report has the failure. */
+  execute(): Promise<RunReport> {
+    return this.executeThen((report) => report);
+  }
+
+  /** Runs it, and gives what `next` makes of its report. A promise the less matters where thousands of runs wait at once. */
+  executeThen<T>(next: (report: RunReport) => T): Promise<T> {
+    const { recording, pool } = this;
+    const { parameters, outlet = nowhere, signal, batch } = this.start;
+    const options = { id: recording.id, pool, signal, batch, logger: recording, observer: recording };
+    this.journal.begin(recording);
+    return this.process.execute(parameters, outlet, options).then((report) => {
+      const writing = this.record(report);
+      return writing === undefined ? next(report) : writing.then(() => next(report));
+    });
+  }
+
+  private record({ execution, failure }: RunReport): Promise<void> | undefined {
+    const { recording, journal } = this;
+    recording.conclude(execution, failure);
+    if (failure instanceof NotAttempted) {
+ journal.forget(recording);
+ return undefined;
+}
+    if (failure !== undefined) return this.keepingInputs().then((inputs) => journal.end(recording, "failed", inputs));
+    if (!this.isAccepted) return journal.end(recording, "succeeded");
+    return journal.end(recording, "succeeded", [
+      { sql: "delete from flowc_inputs where run = ?", values: [recording.id] },
+    ]);
+  }
+
+  private async keepingInputs(): Promise<Query[]> {
+    const { documents } = this.process.definition;
+    if (documents === undefined || this.isAccepted) return [];
+    const values = [this.recording.id, JSON.stringify(await storeInputs(documents, this.start.parameters))];
+    return [{ sql: "insert into flowc_inputs values (?, ?) on conflict (run) do nothing", values }];
+  }
+}
