@@ -56,9 +56,9 @@ export class PreparedRun {
     const { recording, journal } = this;
     recording.conclude(execution, failure);
     if (failure instanceof NotAttempted) {
- journal.forget(recording);
- return undefined;
-}
+      journal.forget(recording);
+      return undefined;
+    }
     if (failure !== undefined) return this.keepingInputs().then((inputs) => journal.end(recording, "failed", inputs));
     if (!this.isAccepted) return journal.end(recording, "succeeded");
     return journal.end(recording, "succeeded", [

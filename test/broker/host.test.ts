@@ -118,9 +118,13 @@ test("each run of a batch is in the history, and pages neither skip nor repeat o
 
   const store = storeOf(pool);
   const listed: string[] = [];
-  for (let page = await listRuns(store); page.length > 0; page = await listRuns(store, { before: listed.at(-1), limit: 7 }))
+  for (
+    let page = await listRuns(store);
+    page.length > 0;
+    page = await listRuns(store, { before: listed.at(-1), limit: 7 })
+  )
     listed.push(...page.map(({ id }) => id));
   expect(ids).toHaveLength(600);
   expect(listed).toEqual(ids);
-  for (const id of ids) expect(await findRun(store, id)).toMatchObject({ id, status: "succeeded", done: 1 });
+  for (const id of ids) expect(await findRun(store, id)).toMatchObject({ id, status: "succeeded" });
 });

@@ -70,9 +70,13 @@ export async function openNats(url: string, options: BrokerOptions, context: Ope
     const needed = [...new Set(queues.flat())];
     while (needed.some((queue) => !subjects.has(queue)))
       await Promise.all(needed.filter((queue) => !subjects.has(queue)).map(make));
-    const outcomes = messages.map((message, index): Sent => refusalOf(message) ?? (queues[index].length > 0 ? "stored" : "unwanted"));
+    const outcomes = messages.map(
+      (message, index): Sent => refusalOf(message) ?? (queues[index].length > 0 ? "stored" : "unwanted"),
+    );
     const parcels = messages.flatMap((message, index) =>
-      outcomes[index] === "stored" ? queues[index].map((queue) => ({ subject: subjects.get(queue)!, message, index })) : [],
+      outcomes[index] === "stored"
+        ? queues[index].map((queue) => ({ subject: subjects.get(queue)!, message, index }))
+        : [],
     );
     (await publishAll(server, parcels)).forEach((failure, at) => {
       if (failure === undefined) return;

@@ -7,7 +7,10 @@ import { headersOf, natsFailure, type Server, TIMEOUT_MILLISECONDS } from "./ser
 function failureIn(reply: Msg, target: string): Failure | undefined {
   if (reply.data.length === 0) return new Failure("unavailable", `${target}: no stream has taken the message`);
   const { error } = reply.json<{ error?: { code: number; err_code: number; description: string } }>();
-  return error && natsFailure(Object.assign(new Error(error.description), { status: error.code, code: error.err_code }), target);
+  return (
+    error &&
+    natsFailure(Object.assign(new Error(error.description), { status: error.code, code: error.err_code }), target)
+  );
 }
 
 /** Gives each message's failure, or nothing once its stream has stored it. */
