@@ -5,6 +5,7 @@ import { createCommandLine, main, withRunOptions, withServeOptions } from "./com
 import { version } from "./installation.js";
 import type { Program } from "./program.js";
 import { addQueueCommands } from "./usage/queue.js";
+import { addLspCommand } from "./usage/lsp.js";
 import { addRunsCommands } from "./usage/runs.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -98,5 +99,7 @@ flowc
   .description("make one JavaScript file that runs or serves the project")
   .option("-o, --out <file>", "where it goes", "bundle.mjs")
   .action(async (paths, flags) => (await import("./commands/bundle.js")).bundleCommand(paths, flags));
+
+addLspCommand(flowc);
 
 await main(flowc);

@@ -1,0 +1,156 @@
+/** The language server: it keeps the editor's buffers, and passes each request to the code that answers it. */
+import * as lsp from "vscode-languageserver/node";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import type { CheckedFile } from "../check/index.js";
+import { version } from "../cli/installation.js";
+import { formatSource } from "../format/index.js";
+import { signatureHelp } from "./calls.js";
+import { completion } from "./completion/index.js";
+import { type Cursor, cursorAt } from "./cursor.js";
+import { diagnosticsPublisher, quickFixes } from "./diagnostics.js";
+import { definition, documentSymbols, hover } from "./navigation.js";
+import { editOf, locationOf, offsetAt, rangeOf } from "./positions.js";
+import { bytesOf, type Project } from "./project.js";
+import { Projects } from "./projects.js";
+import { isDeclaration, mentionAt, referencesAmong, referencesIn } from "./references.js";
+import { prepareRename, rename } from "./rename/index.js";
+
+const capabilities: lsp.ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: lsp.TextDocumentSyncKind.Incremental, save: true },
+  completionProvider: { triggerCharacters: [".", "@", '"'] },
+  signatureHelpProvider: { triggerCharacters: ["(", ","] },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  documentHighlightProvider: true,
+  renameProvider: { prepareProvider: true },
+  documentSymbolProvider: true,
+  documentFormattingProvider: true,
+  codeActionProvider: { codeActionKinds: [lsp.CodeActionKind.QuickFix] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+interface Session {
+  readonly connection: lsp.Connection;
+  readonly documents: lsp.TextDocuments<TextDocument>;
+  readonly projects: Projects;
+}
+
+function followChanges({ connection, documents, projects }: Session): void {
+  const refresh = diagnosticsPublisher(connection, projects);
+  const keep = (document: TextDocument): void => {
+    const { project, path } = projects.locate(document.uri);
+    project.open.set(path, { uri: document.uri, version: document.version, bytes: bytesOf(document.getText()) });
+    refresh(document.uri);
+  };
+  const lookAtDisk = (): void => {
+    projects.forgetListings();
+    refresh();
+  };
+  let folders: string[] = [];
+  let workspace: lsp.ClientCapabilities["workspace"];
+
+  connection.onInitialize(({ workspaceFolders, rootUri, capabilities: client }) => {
+    folders = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
+    workspace = client.workspace;
+    projects.reset(folders);
+    return { capabilities, serverInfo: { name: "flowc", version } };
+  });
+  connection.onInitialized(() => {
+    refresh();
+    if (workspace?.workspaceFolders) {
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        folders = [
+          ...folders.filter((folder) => !removed.some(({ uri }) => uri === folder)),
+          ...added.map(({ uri }) => uri),
+        ];
+        projects.reset(folders);
+        documents.all().forEach(keep);
+        refresh();
+      });
+    }
+    // `embed` and `extern` can name a file of any kind.
+    if (workspace?.didChangeWatchedFiles?.dynamicRegistration)
+      void connection.client.register(lsp.DidChangeWatchedFilesNotification.type, {
+        watchers: [{ globPattern: "**/*" }],
+      });
+  });
+  connection.onDidChangeWatchedFiles(({ changes }) =>
+    changes.every(({ type }) => type === lsp.FileChangeType.Changed) ? refresh() : lookAtDisk(),
+  );
+  documents.onDidChangeContent(({ document }) => keep(document));
+  documents.onDidSave(lookAtDisk);
+  documents.onDidClose(({ document }) => {
+    const { project, path } = projects.locate(document.uri);
+    project.open.delete(path);
+    lookAtDisk();
+  });
+}
+
+function answerRequests({ connection, documents, projects }: Session): void {
+  const inFile =
+    <Request extends { textDocument: lsp.TextDocumentIdentifier }, Result>(
+      answer: (project: Project, checked: CheckedFile, request: Request) => Result,
+    ) =>
+    (request: Request): Result | undefined => {
+      const { project, path } = projects.locate(request.textDocument.uri);
+      const checked = project.check([path]).get(path);
+      return checked && answer(project, checked, request);
+    };
+  const atOffset = <Request extends lsp.TextDocumentPositionParams, Result>(
+    answer: (project: Project, checked: CheckedFile, offset: number, request: Request) => Result,
+  ) =>
+    inFile((project, checked, request: Request) =>
+      answer(project, checked, offsetAt(checked.syntax.file, request.position), request),
+    );
+  const atCursor =
+    <Result>(answer: (cursor: Cursor) => Result) =>
+    ({ textDocument: { uri }, position }: lsp.TextDocumentPositionParams): Result | undefined => {
+      const { project, path } = projects.locate(uri);
+      const document = documents.get(uri);
+      const cursor = document && cursorAt(project, { path, text: document.getText() }, document.offsetAt(position));
+      return cursor && answer(cursor);
+    };
+
+  connection.onCompletion(atCursor(completion));
+  connection.onSignatureHelp(atCursor(signatureHelp));
+  connection.onHover(atOffset((_, checked, offset) => hover(checked, offset)));
+  connection.onDefinition(atOffset(definition));
+  connection.onDocumentSymbol(inFile((_, checked) => documentSymbols(checked)));
+  connection.onCodeAction(inFile((project, checked, { range }) => quickFixes(project, checked, range)));
+  connection.onPrepareRename(atOffset((_, checked, offset) => prepareRename(checked, offset)));
+  connection.onRenameRequest(
+    atOffset((project, checked, offset, { newName }) => rename(project, checked, offset, newName)),
+  );
+  connection.onReferences(
+    atOffset((project, checked, offset, { context }) => {
+      const mention = mentionAt(checked, offset);
+      return (mention ? referencesIn(project, mention).mentions : [])
+        .filter((each) => context.includeDeclaration || !isDeclaration(each))
+        .map((each) => locationOf(project, { file: each.checked.syntax.file, span: each.span }));
+    }),
+  );
+  connection.onDocumentHighlight(
+    atOffset((_, checked, offset) => {
+      const mention = mentionAt(checked, offset);
+      const mentions = mention ? referencesAmong([checked], mention).mentions : [];
+      return mentions.map(({ span }) => ({ range: rangeOf(checked.syntax.file, span) }));
+    }),
+  );
+  connection.onDocumentFormatting(async ({ textDocument: { uri } }) => {
+    const file = { path: uri, text: documents.get(uri)?.getText() ?? "" };
+    const result = await formatSource(file);
+    const edit = "text" in result ? editOf(file, { start: 0, end: file.text.length }, result.text) : undefined;
+    return edit === undefined || edit.newText === file.text ? [] : [edit];
+  });
+}
+
+/** Serves one editor until it says to exit. Without `stdio`, the process's arguments say how to reach it. */
+export function startServer({ stdio }: { stdio: boolean }): void {
+  const connection = stdio ? lsp.createConnection(process.stdin, process.stdout) : lsp.createConnection();
+  const session = { connection, documents: new lsp.TextDocuments(TextDocument), projects: new Projects() };
+  followChanges(session);
+  answerRequests(session);
+  session.documents.listen(connection);
+  connection.listen();
+}
