@@ -123,6 +123,7 @@ const shared = "shared.flow";
 const context = { includeDeclaration: true };
 
 /** A name, the file that is edited just before, and a request that tells whether its answer is right. */
+/** @type {[string, string, (editor: object) => Promise<unknown>][]} */
 const REQUESTS = [
   ["errors", own, async (editor) => (await editor.diagnostics()).length === 0],
   [

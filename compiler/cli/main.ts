@@ -4,8 +4,8 @@ import { Option } from "commander";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";
 import { version } from "./installation.js";
 import type { Program } from "./program.js";
-import { addQueueCommands } from "./usage/queue.js";
 import { addLspCommand } from "./usage/lsp.js";
+import { addQueueCommands } from "./usage/queue.js";
 import { addRunsCommands } from "./usage/runs.js";
 import { openWorkspace } from "./workspace.js";
 
