@@ -53,6 +53,11 @@ export class Failure extends Error implements FailureDetails {
     Object.assign(this, details);
   }
 
+  /** A plain failure that says the same. */
+  copy(): Failure {
+    return new Failure(this.kind, this.message, this);
+  }
+
   /** The message with its place in the data and in the source. */
   describe(): string {
     const place = [this.file, this.line === undefined ? undefined : `line ${this.line}`].filter(Boolean).join(" ");

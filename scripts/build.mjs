@@ -9,7 +9,7 @@ import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 function hashOfSources() {
   const hash = createHash("sha256");
   const files = ["compiler", "runtime"].flatMap((folder) =>
-    readdirSync(folder, { recursive: true }).map((file) => `${folder}/${file}`),
+    readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => `${folder}/${file}`),
   );
   for (const file of files.filter((name) => name.endsWith(".ts")).sort()) hash.update(readFileSync(file));
   return hash.digest("hex");

@@ -14,7 +14,8 @@ await build({
   entryPoints: runtimeEntries(""),
   outdir: folder,
   external: [...libraries, "nodemailer"],
-  minify: true, charset: "utf8",
+  minify: true,
+  charset: "utf8",
 });
 
 // Only the declarations that the entries lead to.

@@ -211,6 +211,6 @@ function failed(execution: Execution, site: Site, thrown: unknown): Failure {
   const failure = execution.pool.failure(thrown, site);
   // One failure may serve a whole batch, and each document's gets that document's place.
   return !(failure instanceof Abort) && (failure.kind === "data" || failure.kind === "rejected")
-    ? new Failure(failure.kind, failure.message, { ...failure })
+    ? failure.copy()
     : failure;
 }

@@ -51,15 +51,19 @@ export function customConnector<Options extends object, Operations>(definition: 
   const connector = defineConnector<Options, Opened, Record<string, ReturnType<typeof operationOf>>>({
     kind,
     isCustom: true,
-    async open(options: Options, { env, conceal }): Promise<Opened> {
-      const values = new Set<unknown>(Object.values(env));
-      for (const value of Object.values(options)) if (values.has(value)) conceal(value as string);
+    async open(options: Options, context): Promise<Opened> {
+      const values = new Set<unknown>(Object.values(context.env));
+      for (const value of Object.values(options)) if (values.has(value)) context.conceal(value as string);
       const session = await sorted(() => open(options));
       return {
         target: `the connector ${kind}`,
         methods: session as Opened["methods"],
-        check: async () => void (await sorted(() => session.check?.())),
-        close: async () => void (await session.close?.()),
+        async check() {
+          await sorted(() => session.check?.());
+        },
+        async close() {
+          await session.close?.();
+        },
       };
     },
     operations: Object.fromEntries(operations.map((name) => [name, operationOf(name)])),

@@ -53,7 +53,9 @@ function start<T, Out>(loop: Loop<T, Out>, run: Run<Out>): Ticket<T> {
 }
 
 function settle<T, Out>(loop: Loop<T, Out>, { value, origin, hold, failure }: Ticket<T>): Promise<void> | undefined {
-  return failure === undefined ? void loop.succeed(value as T, hold) : loop.fail(failure.thrown, value, origin, hold);
+  if (failure !== undefined) return loop.fail(failure.thrown, value, origin, hold);
+  loop.succeed(value as T, hold);
+  return undefined;
 }
 
 async function settleAll<T, Out>(loop: Loop<T, Out>, tickets: Ticket<T>[]): Promise<void> {

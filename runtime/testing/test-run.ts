@@ -1,7 +1,7 @@
 /** Runs one test. Each process that it calls gets a whole run of its own, on mocks, a fake clock and a store in memory. */
 import type { Connection } from "../connectors/connector.js";
 import { ConnectionPool } from "../connectors/pool.js";
-import { Failure } from "../failure.js";
+import type { Failure } from "../failure.js";
 import type { CaughtError } from "../process/endings.js";
 import type { Clock, RunOptions } from "../process/execution.js";
 import type { Logger } from "../process/logger.js";
@@ -72,10 +72,7 @@ export class TestRun {
       const failure = await this.runAlone(process, parameters, outlet, shared);
       for (const state of setting.states) await state.refresh(execution);
       // An `abort` ends the run that it stands in, and is an ordinary failure to the test.
-      if (failure !== undefined)
-        throw failure instanceof TestFailure
-          ? failure
-          : new Failure(failure.kind, failure.message, Object.assign({}, failure));
+      if (failure !== undefined) throw failure instanceof TestFailure ? failure : failure.copy();
     };
     current = this as TestRun;
     const test = new Process({ ...definition, uses: [] }, body);

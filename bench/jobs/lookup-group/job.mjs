@@ -25,7 +25,7 @@ function tally() {
   const groups = new Map();
   return {
     know: (customer) => customers.set(customer.id, customer),
-    add(sale) {
+    add: (sale) => {
       const { region, segment } = customers.get(sale.customer);
       const key = `${region},${segment}`;
       let group = groups.get(key);
