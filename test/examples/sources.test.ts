@@ -24,6 +24,13 @@ test("the examples are formatted, and their only warnings are those that a READM
   expect(await inProject("fmt", "--check", "dsl-examples")).toMatchObject({ status: 0 });
 });
 
+test("the examples' own tests pass, and each example has some", async () => {
+  const { status, stdout, stderr } = await inProject("test", "dsl-examples");
+  expect(status, stdout + stderr).toBe(0);
+  const tested = new Set((stdout + stderr).match(/(?<=^ok +dsl-examples\/)[^/]+/gm));
+  expect(tested).toEqual(new Set(diagrams.map(([example]) => example)));
+});
+
 test.concurrent.for(diagrams)("the diagram %s/%s.svg is fresh", async ([example, name], { expect }) => {
   const { status, stdout } = await flowc(join(examples, example), [
     "graph",
