@@ -114,6 +114,18 @@ test("a row that a trigger drops counts 0, and a deferred constraint fails its r
   expect(await shop.load("insert", "drivers", Driver, records)).toEqual([1, 0, "rejected", 1]);
 });
 
+test("a batch of many pieces is stored as it was, less the record that does not fit", async () => {
+  const shop = await withDrivers(subject, "id varchar(5) primary key, name text, rating int");
+  const records = Array.from({ length: 3000 }, (_, at) => ({
+    id: at === 1500 ? "too long" : String(10_000 + at),
+    name: "é\t\\N\n".repeat(at === 2000 ? 20_000 : at % 7),
+    rating: at % 2 === 0 ? at : null,
+  }));
+  const outcomes = await shop.load("insert", "drivers", Driver, records);
+  expect(outcomes).toEqual(records.map((_, at) => (at === 1500 ? "rejected" : 1)));
+  expect(await shop.rows(Driver, ALL_DRIVERS)).toEqual(records.toSpliced(1500, 1));
+});
+
 test("a query that locks its rows does not block its own loop", async () => {
   const shop = await withDrivers(subject);
   await shop.execute("insert into drivers select n, repeat('x', 40) from generate_series(1, 50000) n");

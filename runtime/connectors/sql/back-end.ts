@@ -123,6 +123,8 @@ export interface BackEnd<L extends Link = Link> {
   findTables(link: L, name: QualifiedName): Promise<Table[]>;
   /** A faster way to add these rows than `values` lists, if there is one. */
   insert?(table: Table, columns: readonly Column[], rows: readonly Cells[]): Insertion<L> | undefined;
+  /** Adds rows to a plain table in one statement, sending each as it comes, and an absent cell as null. */
+  stream?(link: L, table: Table, columns: readonly Column[], rows: Iterable<Cells>): Promise<unknown>;
   /** Makes many changes in few statements, and gives the number of rows that each one found. */
   change?(link: L, change: Change): Promise<number[]> | undefined;
   call(link: L, call: ProcedureCall): Pages;

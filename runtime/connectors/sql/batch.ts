@@ -8,7 +8,7 @@ import { CellWriter } from "./cell-writer.js";
 import { SqlFailure } from "./errors.js";
 import { withLink } from "./scope.js";
 import type { SqlSession } from "./session.js";
-import { findNamed } from "./table.js";
+import { type Column, findNamed } from "./table.js";
 
 /** The reply to a write. */
 export interface Counted {
@@ -67,36 +67,76 @@ async function sendRows(session: SqlSession, target: Target, rows: Cells[]): Pro
   return replies;
 }
 
-async function encode(
+async function targetOf(
   session: SqlSession,
   kind: WriteKind,
-  requests: readonly WriteRequest[],
-): Promise<{ target: Target; rows: (Cells | Failure)[] }> {
-  const [name, { profile }, options] = requests[0];
+  [name, { profile }, options]: WriteRequest,
+): Promise<Target> {
   const table = await session.knownTable(name);
   const keys = (options?.key ?? []).map((key) => profile.fields.findIndex((field) => field.key === key));
   if (kind !== "insert" && (keys.length === 0 || keys.includes(-1))) {
     throw new Failure("broken", `the key of ${kind} must list fields of ${profile.name}`);
   }
   const columns = profile.fields.map((field) => findNamed(table.columns, dataName(field)));
-  const target: Target = { kind, backEnd: session.backEnd, table, columns, keys };
-  const writer = new CellWriter(profile, target);
-  const rows: (Cells | Failure)[] = [];
+  return { kind, backEnd: session.backEnd, table, columns, keys };
+}
+
+/** Each record's row or failure, up to a failure that is not the record's own. */
+function* encode(target: Target, requests: readonly WriteRequest[]): Generator<Cells | Failure> {
+  const writer = new CellWriter(requests[0][1].profile, target);
   for (const request of requests) {
     const row = writer.cellsOf(request[1].value);
-    rows.push(row);
-    if (endsBatch(row)) break;
+    yield row;
+    if (endsBatch(row)) return;
   }
-  return { target, rows };
+}
+
+/** Passes rows on, noting each record's reply. */
+function* goodRows(rows: Iterable<Cells | Failure>, replies: Reply[]): Generator<Cells> {
+  for (const row of rows) {
+    replies.push(row instanceof Failure ? row : ONE);
+    if (!(row instanceof Failure)) yield row;
+  }
+}
+
+/**
+ * Inserts records while they are being encoded, so that the server works meanwhile and no row is held. It gives nothing where a
+ * column's default may be needed, or if the server refuses the batch, which has then left no row behind.
+ */
+async function streamRows(
+  session: SqlSession,
+  target: Target,
+  requests: readonly WriteRequest[],
+): Promise<Reply[] | undefined> {
+  const { kind, backEnd, table } = target;
+  if (kind !== "insert" || requests.length === 1 || backEnd.stream === undefined || !table.plain) return undefined;
+  const { fields } = requests[0][1].profile;
+  const takesAll = (column: Column | undefined, field: number): column is Column =>
+    column !== undefined && !column.generated && !(column.hasDefault && fields[field].optional);
+  const { columns } = target;
+  if (columns.length === 0 || !columns.every(takesAll)) return undefined;
+  const replies: Reply[] = [];
+  const rows = goodRows(encode(target, requests), replies);
+  try {
+    await withLink(session.scope, "write", (link) => backEnd.stream!(link, table, columns, rows));
+    return replies;
+  } catch (thrown) {
+    const failure = asFailure(thrown);
+    return failure.kind === "unavailable" && !SqlFailure.is(failure, "conflict") ? [failure] : undefined;
+  }
 }
 
 /** Writes records of one profile to one table. The replies end early at a failure that is not a record's own. */
 async function writeAlike(session: SqlSession, kind: WriteKind, requests: readonly WriteRequest[]): Promise<Reply[]> {
-  let { target, rows } = await encode(session, kind, requests);
+  let target = await targetOf(session, kind, requests[0]);
+  const streamed = await streamRows(session, target, requests);
+  if (streamed !== undefined) return streamed;
+  let rows = [...encode(target, requests)];
   if (endsBatch(rows.at(-1))) {
     // The column that is missing may have been added since the table was last looked at.
     session.forgetTables();
-    ({ target, rows } = await encode(session, kind, requests));
+    target = await targetOf(session, kind, requests[0]);
+    rows = [...encode(target, requests)];
   }
   const good = rows.filter((row): row is Cells => !(row instanceof Failure));
   const sent = await sendRows(session, target, good);

@@ -3,7 +3,7 @@ import { loadDriver } from "../../driver.js";
 import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
 import type { BackEnd, SqlOptions } from "../back-end.js";
 import { Gate } from "../gate.js";
-import { changeByArrays, copyInto } from "./bulk.js";
+import { changeByArrays, copyInto, copyRows } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
 import { postgresDialect } from "./dialect.js";
 import { judgePostgres } from "./errors.js";
@@ -72,6 +72,7 @@ export function openPostgres(options: SqlOptions, client: unknown): BackEnd<Post
     judge: judgePostgres,
     findTables,
     insert: copyInto,
+    stream: copyRows,
     change: changeByArrays,
     call,
   };

@@ -1,5 +1,5 @@
 /** Writes many rows in one statement: inserts by `copy`, and changes by joining the table to arrays. */
-import type { Cell, Cells, Change, Insertion, Link } from "../back-end.js";
+import type { Cells, Change, Insertion, Link } from "../back-end.js";
 import type { Column, Table } from "../table.js";
 import { countHits, joinParts, nameList } from "../write-sql.js";
 import { arrayOf, literalOf, postgresDialect } from "./dialect.js";
@@ -10,19 +10,22 @@ const TAB = 9;
 const LINE_FEED = 10;
 const ESCAPES: Record<string, string> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
-/** Rows in the text format of `copy`. */
-function copyData(rows: readonly Cell[][]): Buffer {
-  let bytes = Buffer.allocUnsafe(rows.length * rows[0].length * 16);
+/** The server starts on one piece while the next is being made. */
+const PIECE_BYTES = 16 * 1024;
+
+/** Rows in the text format of `copy`, in pieces. Each is overwritten by the next. */
+function* copyData(rows: Iterable<Cells>): Generator<Buffer> {
+  let bytes = Buffer.allocUnsafe(PIECE_BYTES * 2);
   let end = 0;
   for (const row of rows) {
     for (const cell of row) {
-      const text = cell === null ? "\\N" : typeof cell === "string" ? cell : literalOf(cell);
+      const text = cell == null ? "\\N" : typeof cell === "string" ? cell : literalOf(cell);
       const most = end + text.length * 3 + 1;
       if (most > bytes.length) bytes = Buffer.concat([bytes.subarray(0, end)], Math.max(most, bytes.length * 2));
       let at = 0;
       for (; at < text.length; at++) {
         const code = text.charCodeAt(at);
-        if (code > 127 || code < 32 || (code === BACKSLASH && cell !== null)) break;
+        if (code > 127 || code < 32 || (code === BACKSLASH && cell != null)) break;
         bytes[end++] = code;
       }
       if (at < text.length)
@@ -33,8 +36,21 @@ function copyData(rows: readonly Cell[][]): Buffer {
       bytes[end++] = TAB;
     }
     bytes[end - 1] = LINE_FEED;
+    if (end < PIECE_BYTES) continue;
+    yield bytes.subarray(0, end);
+    end = 0;
   }
-  return bytes.subarray(0, end);
+  if (end > 0) yield bytes.subarray(0, end);
+}
+
+/** Adds rows by `copy`, and gives their number. */
+export function copyRows(
+  link: PostgresLink,
+  table: Table,
+  columns: readonly Column[],
+  rows: Iterable<Cells>,
+): Promise<number> {
+  return link.copy(`copy ${table.sql} (${nameList(postgresDialect, columns)}) from stdin`, copyData(rows));
 }
 
 /** `copy` has no way to ask for a default, and would skip rules, policies and the check of an identity that is always generated. */
@@ -45,8 +61,7 @@ export function copyInto(
 ): Insertion<PostgresLink> | undefined {
   if (!table.plain || rows.some((row) => row.includes(undefined))) return undefined;
   if (columns.some((column) => column.generated)) return undefined;
-  const text = `copy ${table.sql} (${nameList(postgresDialect, columns)}) from stdin`;
-  return { rows: rows.length, run: (link) => link.copy(text, copyData(rows as Cell[][])) };
+  return { rows: rows.length, run: (link) => copyRows(link, table, columns, rows) };
 }
 
 /** Makes all the changes in one statement, with one array for each column. */

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import { messageOf } from "../../../failure.js";
 import type { Bound, Cell, Link, Pages } from "../back-end.js";
 import { PageFeed } from "../pages.js";
 import { type Column, isSet, looseColumn, readFacts } from "../table.js";
@@ -84,16 +85,19 @@ export class PostgresLink implements Link {
   }
 
   /** Runs a `copy … from stdin`. */
-  async copy(text: string, data: Buffer): Promise<number> {
+  async copy(text: string, data: Iterable<Buffer>): Promise<number> {
     let count = 0;
     await this.exchange({
       // The data need not wait to be asked for: a server that refuses the statement drops it.
       submit(wire) {
-        wire.stream.cork();
         wire.query(text);
-        wire.sendCopyFromChunk(data);
-        wire.endCopyFrom();
-        wire.stream.uncork();
+        try {
+          // The driver copies each piece into its message.
+          for (const piece of data) wire.sendCopyFromChunk(piece);
+          wire.endCopyFrom();
+        } catch (thrown) {
+          wire.sendCopyFail(messageOf(thrown));
+        }
       },
       handleCopyInResponse: ignore,
       handleCommandComplete: (message) => (count = Number(message.text.slice("COPY ".length))),
