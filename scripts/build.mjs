@@ -23,11 +23,21 @@ await build({
     standalone: "compiler/cli/standalone.ts",
     compiler: "compiler/index.ts",
     prettier: "compiler/format/plugin.ts",
+    "studio/worker": "compiler/studio/worker/main.ts",
     ...runtimeEntries("runtime/"),
   },
   outdir: "dist",
   external: ["ts-morph", "prettier", "esbuild", "pino", "@opentelemetry/api"],
   define: { FLOWC_VERSION: JSON.stringify(manifest.version), FLOWC_BUILD: JSON.stringify(hashOfSources()) },
+});
+await build({
+  entryPoints: { page: "compiler/studio/page/main.tsx" },
+  outdir: "dist/studio",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  logLevel: "warning",
 });
 chmodSync("dist/cli.js", 0o755);
 if (!process.argv.includes("--no-types")) execSync("npx tsc -p tsconfig.build.json", { stdio: "inherit" });

@@ -7,6 +7,7 @@ import type { Program } from "./program.js";
 import { addLspCommand } from "./usage/lsp.js";
 import { addQueueCommands } from "./usage/queue.js";
 import { addRunsCommands } from "./usage/runs.js";
+import { addStudioCommand } from "./usage/studio.js";
 import { openWorkspace } from "./workspace.js";
 
 const programAt = async (paths: string[]): Promise<Program> =>
@@ -101,5 +102,6 @@ flowc
   .action(async (paths, flags) => (await import("./commands/bundle.js")).bundleCommand(paths, flags));
 
 addLspCommand(flowc);
+addStudioCommand(flowc);
 
 await main(flowc);

@@ -16,7 +16,8 @@ export interface Workspace extends Host {
 /** A path from the root, as the compiler spells it. */
 export const projectPath = (root: string, path: string): string => relative(root, resolve(path)).split(sep).join("/");
 
-function isInside(folder: string, path: string): boolean {
+/** Whether a path is a folder or lies under it. */
+export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

@@ -11,9 +11,10 @@ import { processSvg } from "./process-svg.js";
 export type DiagramFormat = "svg" | "mermaid";
 
 /** A declaration that has a diagram. */
-export type Drawable = Process | (Callable & { body: Expression });
+export type Drawable = Process | Extract<Callable, { body: Expression }>;
 
-export const isDrawable = (declaration: Declaration): declaration is Drawable => "body" in declaration;
+export const isDrawable = (declaration: Declaration): declaration is Drawable =>
+  ["process", "map", "message", "fn"].includes(declaration.kind);
 
 /** The diagram of a process, or of a map, message or function. */
 export function diagramOf(declaration: Drawable, format: DiagramFormat): string {

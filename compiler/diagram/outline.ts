@@ -26,6 +26,23 @@ export function goesOn(parts: readonly Part[]): boolean {
   );
 }
 
+/** Every card of some parts, in the order of reading. */
+export function cardsOf(parts: readonly Part[]): Card[] {
+  return parts.flatMap((part) => {
+    const inner =
+      part.kind === "step"
+        ? []
+        : part.kind === "choice"
+          ? part.arms.flatMap((arm) => arm.parts)
+          : [...part.parts, ...(part.handler?.parts ?? [])];
+    return [part.card, ...cardsOf(inner)];
+  });
+}
+
+/** Whether an expression calls a map or a message, which on a canvas is a shape of its own. */
+export const isTransform = (node: Expression): node is Expression & { kind: "call" } =>
+  node.kind === "call" && (node.callee.kind === "map" || node.callee.kind === "message");
+
 const SKIP: Part = { kind: "step", card: { shape: "stop", title: "Skip" }, ends: true };
 
 class Outliner {
@@ -55,10 +72,12 @@ class Outliner {
   }
 
   private transform(node: Expression, where: { span: Span; doc?: string }): Card | undefined {
-    if (node.kind !== "call" || (node.callee.kind !== "map" && node.callee.kind !== "message")) return undefined;
+    if (!isTransform(node)) return undefined;
     const { kind, name, parameters, result } = node.callee;
     const types = `${parameters.map(({ variable }) => showType(variable.type)).join(", ")} → ${showType(result)}`;
-    return this.card(kind, `${kind === "map" ? "Map" : "Message"} ${name}`, types, where);
+    return kind === "map"
+      ? this.card("map", `Map ${name}`, types, where)
+      : this.card("message", `Message ${name}`, types, where);
   }
 
   private effect(effect: Effect, where: { span: Span; doc?: string }): Card {

@@ -9,7 +9,8 @@ const ICON = 36;
 const DETAIL_COLUMNS = 34;
 const DETAIL_LINES = 4;
 
-const STYLE = `
+/** The style sheet that every picture carries. */
+export const DIAGRAM_STYLE = `
 .flowc{--page:#fff;--card:#fff;--ink:#1c2430;--soft:#566173;--line:#7d899b;--frame:#f2f5f9;--edge:#13795b;--outside:#1d63c9;--work:#7545c4;--logic:#a35b00;--fault:#c4302b;--quiet:#667285}
 @media (prefers-color-scheme:dark){.flowc{--page:#14181f;--card:#1e242e;--ink:#e6eaf0;--soft:#a3aebf;--line:#76839a;--frame:#191f28;--edge:#4cc9a0;--outside:#6ea8ff;--work:#b896f5;--logic:#e8a94f;--fault:#ff8078;--quiet:#97a3b6}}
 .flowc text{font:11px ui-monospace,SFMono-Regular,Menlo,Consolas,"DejaVu Sans Mono",monospace;fill:var(--soft);white-space:pre}
@@ -27,6 +28,11 @@ const STYLE = `
 .flowc .dashed .line{stroke-dasharray:5 4}
 ${["edge", "outside", "work", "logic", "fault", "quiet"].map((family) => `.flowc .${family}{color:var(--${family})}`).join("")}
 `;
+
+const STYLE_ELEMENT = `<style>${DIAGRAM_STYLE}</style>`;
+
+/** A picture for a page that has the style sheet already. */
+export const withoutStyle = (svg: string): string => svg.replace(STYLE_ELEMENT, "");
 
 /** A text made safe in SVG. */
 export const escaped = (text: string): string =>
@@ -116,7 +122,7 @@ export function pictureSvg(title: string, size: Size, pieces: readonly string[])
   );
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" class="flowc" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" aria-label="${escaped(title)}">`,
-    `<style>${STYLE}</style>`,
+    STYLE_ELEMENT,
     `<rect class="page" width="${width}" height="${height}"/><text class="title" x="${MARGIN}" y="${MARGIN + 8}">${escaped(title)}</text>`,
     `<g transform="translate(${MARGIN} ${MARGIN + 28})">`,
     ...pieces,

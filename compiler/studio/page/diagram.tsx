@@ -1,0 +1,138 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Address, Span, StepReport } from "../protocol.js";
+import { useCall } from "./api.js";
+import { Alert, arrowKeys, grouped, Pane } from "./parts.js";
+
+/** A stretch of a source file. */
+export interface Place extends Span {
+  readonly file: string;
+}
+
+interface Props extends Partial<Address> {
+  readonly version: number;
+  /** The smallest card around this offset is selected. */
+  readonly offset?: number;
+  readonly steps?: readonly StepReport[];
+  readonly onPick: (place: Place) => void;
+  /** More tools for its header. */
+  readonly children?: ComponentChildren;
+}
+
+const SVG = "http://www.w3.org/2000/svg";
+const CARDS = ".card[data-start]";
+/** Fitting stops where the text would be too small to read. */
+const SMALLEST_FIT = 0.72;
+
+const placeOf = ({ dataset }: SVGElement): Place => ({
+  file: dataset.file!,
+  start: Number(dataset.start),
+  end: Number(dataset.end),
+});
+
+/** The smallest of some things whose span holds an offset. */
+export function innermost<T>(all: readonly T[], spanOf: (one: T) => Span, offset = -1): T | undefined {
+  const size = (one: T): number => spanOf(one).end - spanOf(one).start;
+  return all
+    .filter((one) => spanOf(one).start <= offset && offset < spanOf(one).end)
+    .sort((one, other) => size(one) - size(other))[0];
+}
+
+function element(parent: Element, name: string, attributes: Record<string, string | number>): Element {
+  const child = parent.appendChild(document.createElementNS(SVG, name));
+  for (const [key, value] of Object.entries(attributes)) child.setAttribute(key, String(value));
+  return child;
+}
+
+/** Sets how many documents passed and failed on a card's upper edge. */
+function addCounts(card: SVGElement, { documents, failed }: StepReport): void {
+  let right = Number(card.querySelector(".box")!.getAttribute("width")) + 6;
+  for (const [kind, count] of [
+    ["failed", failed],
+    ["passed", documents.count],
+  ] as const) {
+    if (count === 0) continue;
+    const width = 11 + 7 * grouped(count).length;
+    const group = element(card, "g", { class: `count ${kind}`, transform: `translate(${(right -= width + 2)} -9)` });
+    element(group, "rect", { width, height: 17, rx: 8.5 });
+    element(group, "text", { x: width / 2, y: 12.5, "text-anchor": "middle" }).textContent = grouped(count);
+  }
+}
+
+function decorate(card: SVGElement, isSelected: boolean, steps: Props["steps"]): void {
+  const { file, start, end } = placeOf(card);
+  const step = steps?.find((found) => found.file === file && found.start === start && found.end === end);
+  const counts = step ? `, ${step.documents.count} passed, ${step.failed} failed` : "";
+  card.setAttribute("tabindex", "0");
+  card.setAttribute("role", "button");
+  card.setAttribute("aria-pressed", String(isSelected));
+  card.setAttribute("aria-label", card.querySelector("title")!.textContent + counts);
+  card.classList.toggle("idle", step !== undefined && step.documents.count + step.failed === 0);
+  for (const count of card.querySelectorAll(".count")) count.remove();
+  if (step !== undefined) addCounts(card, step);
+}
+
+/** The diagram of a declaration or of the project, whose cards can be chosen. */
+export function Diagram({ file, name, version, offset, steps, onPick, children }: Props): VNode {
+  const { value, error } = useCall("diagram", { file, name }, version);
+  const box = useRef<HTMLDivElement>(null);
+  const [zoom, setZoom] = useState<number>();
+  const svg = (): SVGSVGElement | null => box.current!.querySelector("svg");
+  const zoomBy = (factor: number) => (): void =>
+    setZoom(Math.min(3, Math.max(0.2, ((svg()?.clientWidth ?? 1) / (svg()?.viewBox.baseVal.width ?? 1)) * factor)));
+
+  useLayoutEffect(() => {
+    box.current!.replaceChildren(
+      ...(value ? [new DOMParser().parseFromString(value.svg, "image/svg+xml").documentElement] : []),
+    );
+  }, [value?.svg]);
+
+  useLayoutEffect(() => {
+    const picture = svg();
+    if (picture === null) return;
+    const { width } = picture.viewBox.baseVal;
+    Object.assign(
+      picture.style,
+      zoom === undefined
+        ? { width: "100%", minWidth: `${width * SMALLEST_FIT}px`, maxWidth: `${width}px` }
+        : { width: `${width * zoom}px`, minWidth: "", maxWidth: "" },
+    );
+  }, [value?.svg, zoom]);
+
+  useLayoutEffect(() => {
+    const cards = [...box.current!.querySelectorAll<SVGElement>(CARDS)];
+    const selected = innermost(cards, placeOf, offset);
+    for (const card of cards) decorate(card, card === selected, steps);
+    selected?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [value?.svg, offset, steps]);
+
+  function pick(event: Event): void {
+    const card = (event.target as Element).closest<SVGElement>(CARDS);
+    if (card === null) return;
+    event.preventDefault();
+    onPick(placeOf(card));
+  }
+
+  const tools = (
+    <span class="stepper">
+      <button aria-label="Zoom out" onClick={zoomBy(0.8)}>
+        −
+      </button>
+      <button onClick={() => setZoom(undefined)}>Fit</button>
+      <button aria-label="Zoom in" onClick={zoomBy(1.25)}>
+        +
+      </button>
+    </span>
+  );
+  return (
+    <Pane title="Diagram" name="diagram" tools={[children, tools]}>
+      <Alert text={error} />
+      <div
+        class="canvas"
+        ref={box}
+        onClick={pick}
+        onKeyDown={(event) => (event.key === "Enter" || event.key === " " ? pick(event) : arrowKeys(CARDS)(event))}
+      />
+    </Pane>
+  );
+}

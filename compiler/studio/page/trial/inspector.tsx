@@ -1,0 +1,66 @@
+/** What a test run gave, as a whole or at one step. */
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Kept, StepReport, TestReport } from "../../protocol.js";
+import { duration, Failures, grouped, Log, Section, Status, Stepper, Text } from "../parts.js";
+
+function Documents({ title, noun, kept: { count, first } }: { title: string; noun: string; kept: Kept }): VNode | null {
+  const [chosen, setChosen] = useState(0);
+  const index = Math.min(chosen, first.length - 1);
+  if (first.length === 0) return null;
+  return (
+    <Section title={title}>
+      <div class="line">
+        <Stepper noun={noun} index={index} count={first.length} onStep={setChosen} />
+        {count > first.length && <span class="note">the first of {grouped(count)}</span>}
+      </div>
+      <Text text={first[index]} />
+    </Section>
+  );
+}
+
+export function StepInspector({ step: { documents, calls, failed, failures } }: { step: StepReport }): VNode {
+  return (
+    <>
+      <p class="figures">
+        <span>
+          <b>{grouped(documents.count)}</b> passed
+        </span>{" "}
+        <span class={failed > 0 ? "bad" : ""}>
+          <b>{grouped(failed)}</b> failed
+        </span>
+      </p>
+      {calls && <Documents title="What the mock was given" noun="call" kept={calls} />}
+      <Documents title="Documents" noun="document" kept={documents} />
+      <Failures title="Failures" failures={failures} />
+    </>
+  );
+}
+
+export function RunInspector({
+  report: { error, milliseconds, failures, log, result, response },
+}: {
+  report: TestReport;
+}): VNode {
+  const isListed = failures.some(({ message }) => message === error?.message);
+  return (
+    <>
+      <p class="line" role="status">
+        <Status status={error ? "failed" : "succeeded"} />{" "}
+        <span class="note">in {duration(milliseconds)}. Choose a step to see its documents.</span>
+      </p>
+      <Failures title="Failures" failures={error === undefined || isListed ? failures : [error, ...failures]} />
+      {response && (
+        <Section title="Response">
+          <Text text={response} />
+        </Section>
+      )}
+      {result && (
+        <Section title="Result">
+          <Text text={result} />
+        </Section>
+      )}
+      <Log entries={log} />
+    </>
+  );
+}

@@ -1,0 +1,92 @@
+import type { VNode } from "preact";
+import type { FailureRecord, MockReply, TestForm } from "../../protocol.js";
+import { SampleField, typed } from "../sample-field.js";
+
+interface Props {
+  readonly operation: TestForm["operations"][number];
+  readonly replies: MockReply[] | undefined;
+  readonly files: readonly string[];
+  readonly onChange: (replies: MockReply[]) => void;
+}
+
+const FAILURES: FailureRecord["kind"][] = ["rejected", "unavailable", "broken", "data"];
+
+/** What one operation answers: a reply or a failure for each call, the last repeating. */
+export function MockField({ operation: { name, replyType, example }, replies: given, files, onChange }: Props): VNode {
+  const usual: MockReply = { kind: "reply", sample: typed(example ?? "") };
+  const replies = given ?? [usual];
+  return (
+    <fieldset class="field">
+      <legend>
+        <code>{name}</code>
+        <span class="note">{example === undefined ? "no reply" : replyType}</span>
+      </legend>
+      {replies.map((reply, index) => {
+        const label = index === 0 ? name : `${name}, call ${index + 1}`;
+        const set = (changed: MockReply): void => onChange(replies.with(index, changed));
+        const choose = (value: string): void =>
+          set(
+            value === "reply"
+              ? usual
+              : {
+                  kind: "fail",
+                  failure: value as FailureRecord["kind"],
+                  message: reply.kind === "fail" ? reply.message : "",
+                },
+          );
+        return (
+          <>
+            <div class="line">
+              {replies.length > 1 && (
+                <span class="note">
+                  Call {index + 1}
+                  {index === replies.length - 1 && " on"}
+                </span>
+              )}
+              <select
+                aria-label={`Outcome of ${label}`}
+                value={reply.kind === "fail" ? reply.failure : "reply"}
+                onChange={(event) => choose(event.currentTarget.value)}
+              >
+                <option value="reply">Succeeds</option>
+                {FAILURES.map((kind) => (
+                  <option value={kind}>Fails: {kind}</option>
+                ))}
+              </select>
+              {replies.length > 1 && (
+                <button aria-label={`Remove ${label}`} onClick={() => onChange(replies.toSpliced(index, 1))}>
+                  −
+                </button>
+              )}
+              {index === replies.length - 1 && (
+                <button
+                  aria-label={`Add a later reply of ${name}`}
+                  title="Answer later calls differently"
+                  onClick={() => onChange([...replies, usual])}
+                >
+                  +
+                </button>
+              )}
+            </div>
+            {reply.kind === "fail" && (
+              <input
+                aria-label={`Failure of ${label}`}
+                placeholder="Its message"
+                value={reply.message}
+                onInput={(event) => set({ ...reply, message: event.currentTarget.value })}
+              />
+            )}
+            {reply.kind === "reply" && example !== undefined && (
+              <SampleField
+                label={`Reply of ${label}`}
+                sample={reply.sample}
+                files={files}
+                onChange={(sample) => set({ kind: "reply", sample })}
+              />
+            )}
+          </>
+        );
+      })}
+    </fieldset>
+  );
+}

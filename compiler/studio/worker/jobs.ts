@@ -1,0 +1,7 @@
+import { preview } from "./preview.js";
+import { messages, queues, settle } from "./queues.js";
+import { retry } from "./retry.js";
+import { trial } from "./trial.js";
+
+/** What a worker can do. */
+export const jobs = { trial, preview, retry, queues, messages, settle };
