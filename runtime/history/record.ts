@@ -87,10 +87,14 @@ export function failureRecord(
 }
 
 /** The part of an id that says when its run started. Ids sort by it. */
-export const idPrefix = (time: number): string =>
-  Math.max(0, time).toString(16).padStart(12, "0").replace(/^.{8}/, "$&-");
+export function idPrefix(time: number): string {
+  const hex = (part: number, digits: number): string => Math.floor(part).toString(16).padStart(digits, "0");
+  return `${hex(Math.max(0, time) / 0x10000, 8)}-${hex(Math.max(0, time) % 0x10000, 4)}`;
+}
 
-const chance = Buffer.alloc(8);
+/** Drawn in bulk, and used 8 bytes at a time. */
+const chance = Buffer.alloc(1024);
+let used = 0;
 let stamp = { time: 0, text: "", count: 0, rest: "" };
 let serial = 0;
 const counters: string[] = [];
@@ -103,12 +107,15 @@ export function newIdentity(time: number): { id: string; serial: number } {
   if (time > stamp.time || stamp.count === 0xfff) {
     const next = Math.max(time, stamp.time + 1);
     serial++;
-    randomFillSync(chance)[0] = (chance[0] & 0x3f) | 0x80;
+    if (used === 0) randomFillSync(chance);
+    chance[used] = (chance[used] & 0x3f) | 0x80;
+    const random = chance.toString("hex", used, used + 8);
+    used = (used + 8) % chance.length;
     stamp = {
       time: next,
       text: idPrefix(next),
       count: 0,
-      rest: `${chance.toString("hex", 0, 2)}-${chance.toString("hex", 2)}`,
+      rest: `${random.slice(0, 4)}-${random.slice(4)}`,
     };
   }
   const counter = (counters[stamp.count] ??= `-${(0x7000 + stamp.count).toString(16)}-`);

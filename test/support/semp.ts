@@ -99,6 +99,7 @@ export async function startSolaceStandIn() {
   const router = rhea
     .create_container()
     .on("disconnected", () => undefined)
+    .on("error", () => undefined)
     .connect({ ...login, reconnect: false });
   const senders = new Map<string, rhea.Sender>();
   router.open_receiver(PREFIX + TOPICS).on("message", ({ message }) => {

@@ -62,7 +62,7 @@ class Receipt implements Target<number> {
   /** Gets ready to give what follows the reading that stands, and says where that ends. */
   async resume(): Promise<number> {
     const start = Math.max(0, ...Array.from(this.standing, ({ position }) => position));
-    if (this.consumer !== undefined && this.taken === start) return start;
+    if (start > 0 && this.taken === start) return start;
     await this.consumer?.close();
     this.consumer = undefined;
     this.taken = 0;

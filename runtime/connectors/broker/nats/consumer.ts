@@ -88,6 +88,7 @@ class NatsConsumer implements Consumer {
   async close(): Promise<void> {
     const { connection, manager } = this.server;
     clearInterval(this.beating);
+    this.pull?.end();
     if (connection.isClosed()) return;
     for (const subscription of this.subscriptions) subscription.unsubscribe();
     for (const reply of this.shared.values()) connection.publish(reply, PUT_BACK);
