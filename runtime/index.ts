@@ -13,6 +13,7 @@ export { csv, fixed, json, jsonl, xml } from "./formats/formats.js";
 export { defineProfile, Profile, type Typed } from "./formats/profile.js";
 export type { Row } from "./formats/row.js";
 export { limits } from "./limits.js";
+export type { Outcome } from "./process/attempt.js";
 export type { CaughtError } from "./process/endings.js";
 export type { RunOptions } from "./process/execution.js";
 export type { Logger } from "./process/logger.js";

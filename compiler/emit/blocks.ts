@@ -13,13 +13,20 @@ import { typeCode } from "./types.js";
 /** Kinds of expression whose TypeScript type is exactly their flow type, whatever conditions came before. */
 const EXACT = new Set<Expression["kind"]>(["call", "decode", "arithmetic", "convert", "context", "state"]);
 
+/** TypeScript works out a template that holds only literals, and takes that one text as its type. */
+const isOpenTemplate = (node: Expression): boolean =>
+  node.kind === "template" && descendants(node).some(({ kind }) => kind === "variable" || kind === "call");
+
+/** Kinds of expression that TypeScript may give the type of the literals in them. */
+const LITERAL_TYPED = new Set<Expression["kind"]>(["literal", "if", "match", "block"]);
+
 /** A constant's value, with a type where TypeScript would infer a narrower one. */
 export function initializerOf(type: Type, value: Expression, scope: Scope): { code: string; annotation?: string } {
   const code = expressionCode(value, scope);
   const isUnion = type.kind === "optional" || type.kind === "union" || type.kind === "json";
   const isUnnarrowed = pathOf(value) !== undefined && factsAbout(scope.facts, value).length === 0;
   const isFlat =
-    !isUnion && type.kind !== "bool" && type.kind !== "list" && (value.kind === "builtin" || value.kind === "template");
+    !isUnion && type.kind !== "bool" && type.kind !== "list" && (value.kind === "builtin" || isOpenTemplate(value));
   const isSame =
     value.type.kind === type.kind &&
     present(value.type).kind === present(type).kind &&
@@ -133,7 +140,7 @@ export function lambdaCode(parameters: readonly Variable[], body: Expression, sc
   const needed = parameters.slice(0, parameters.findLastIndex((parameter) => used.has(parameter)) + 1);
   const head = `(${needed.map((parameter) => (used.has(parameter) ? inner.declare(parameter) : inner.fresh(`_${parameter.name}`))).join(", ")})`;
   const isBlock = body.kind === "block" && body.bindings.length > 0;
-  const result = isBlock || needsHint(body) || body.kind === "literal" ? `: ${typeCode(body.type, scope.module)}` : "";
+  const result = needsHint(body) || LITERAL_TYPED.has(body.kind) ? `: ${typeCode(body.type, scope.module)}` : "";
   const code = isBlock
     ? braced(returningCode(body, inner))
     : `(${result === "" ? typedCode(body, inner) : expressionCode(body, inner)})`;

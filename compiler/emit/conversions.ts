@@ -66,6 +66,8 @@ export function documentCode(value: Expression, scope: Scope, span: Span): strin
   return call(`${scope.runtime("Document")}.from`, content, contentType && `{ contentType: ${quote(contentType)} }`);
 }
 
+const NARROWER_TEXTS = new Set<Type["kind"]>(["union", "xml", "html"]);
+
 export function convertCode({ value, type: wanted, span }: Node<"convert">, scope: Scope): string {
   const type = present(wanted);
   switch (type.kind) {
@@ -93,8 +95,11 @@ export function convertCode({ value, type: wanted, span }: Node<"convert">, scop
     }
     case "document":
       return documentCode(value, scope, span);
-    default:
-      return textCode(value, scope, span);
+    default: {
+      const code = textCode(value, scope, span);
+      // TypeScript would keep the narrower type.
+      return NARROWER_TEXTS.has(value.type.kind) ? `String(${code})` : code;
+    }
   }
 }
 
@@ -142,7 +147,7 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
     return value.type.kind === "list" ? `${typedCode(value, scope)}.join("")` : expressionCode(value, scope);
   const original = value.kind === "convert" ? value.value : value;
   if (SELF_EVIDENT.has(original.type.kind)) return expressionCode(original, scope);
-  const code = expressionCode(value, scope);
+  const code = expressionCode(NARROWER_TEXTS.has(original.type.kind) ? original : value, scope);
   return escape === "none" || HARMLESS.has(original.type.kind)
     ? code
     : call(scope.runtime(escape), code, scope.site(value.span));

@@ -90,7 +90,8 @@ function expressionsIn(callable: Callable): Expression[] {
 function callableFunction({ name, isExported, doc }: Head, callable: Callable, scope: Scope): StatementStructures {
   const used = variablesIn(expressionsIn(callable).flatMap(descendants));
   const parameters = callable.parameters.map(({ variable, default: value }) => ({
-    initializer: value && expressionCode(value, scope),
+    // JavaScript would also give the default to a value that is absent. Calls in flow source fill in their own.
+    initializer: variable.type.kind === "optional" && value?.kind !== "absent" ? undefined : value && expressionCode(value, scope),
     name: callable.kind === "extern" || used.has(variable) ? scope.declare(variable) : scope.fresh(`_${variable.name}`),
     type: typeCode(variable.type, scope.module),
   }));

@@ -12,11 +12,13 @@ import { parametersOf } from "./processes.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
 import { call, entry, member, objectLiteral, quote } from "./text.js";
+import { isInherited } from "./types.js";
 
 function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "process" }>, scope: Scope): string {
   const entries = parametersOf(process).flatMap(({ variable }, index) => {
     const argument = args[index];
-    return argument === undefined ? [] : [entry(variable.name, expressionCode(argument, scope))];
+    if (argument === undefined) return isInherited(variable.name) ? [entry(variable.name, "undefined")] : [];
+    return [entry(variable.name, expressionCode(argument, scope))];
   });
   return `{ ${entries.join(", ")} }`;
 }

@@ -8,7 +8,7 @@ import { immediateCode, lambdaCode, matchAsIf } from "./blocks.js";
 import { convertCode, decodeCode, templateCode } from "./conversions.js";
 import { inPlaceCode } from "./in-place.js";
 import { literalCode } from "./literals.js";
-import { factsAbout, pathOf, seemsEmpty } from "./narrowing.js";
+import { isKnownSet, pathOf, seemsEmpty } from "./narrowing.js";
 import { arithmeticCode, compareCode, inCode, negateCode } from "./operators.js";
 import { profileName } from "./profiles.js";
 import { cellCode } from "./rows.js";
@@ -50,9 +50,8 @@ export function expressionCode(node: Expression, scope: Scope): string {
     case "required":
       return call(scope.runtime("required"), looseCode(node.value, scope), quote(node.source), scope.site(node.span));
     case "narrowed": {
-      const known =
-        factsAbout(scope.facts, node.value).some((fact) => fact.is === "set") && !seemsEmpty(scope.facts, node.value);
-      return known ? looseCode(node.value, scope) : `(${looseCode(node.value, scope)})!`;
+      const code = looseCode(node.value, scope);
+      return isKnownSet(scope.facts, node.value) ? code : `(${code})!`;
     }
     case "isNull":
       return `(${looseCode(node.value, scope)} == null)`;

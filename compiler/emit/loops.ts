@@ -12,6 +12,7 @@ import { braced } from "./blocks.js";
 import { recordIn } from "./conversions.js";
 import { sourceCode } from "./effects.js";
 import { expressionCode } from "./expressions.js";
+import { isUnreachable } from "./narrowing.js";
 import { profileName } from "./profiles.js";
 import { readingCode } from "./rows.js";
 import type { Scope } from "./scope.js";
@@ -142,7 +143,7 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
         : undefined;
     const written = stepsCode(stage.steps, inner, { ...inside, gates, returned });
     body.push(...written.statements);
-    if (next !== undefined && !stage.steps.some(endsDocument)) {
+    if (next !== undefined && !stage.steps.some(endsDocument) && !isUnreachable(written.scope.facts)) {
       const loads = documentsToLoad(barrier!).filter((variable) => inner.has(variable));
       body.push(
         ...loads.map((variable) => `${inner.await(call(inner.runtime("loadDocuments"), inner.nameOf(variable)))};`),

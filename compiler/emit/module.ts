@@ -37,6 +37,8 @@ function importStatements({ imports }: ModuleContext): string[] {
     .sort(byName)
     .sort(([first], [second]) => Number(first.startsWith(".")) - Number(second.startsWith(".")));
   return modules.map(([from, names]) => {
+    // The formatter cannot read `type` before a name in quotes. Such a name is a profile's, and so also a value's.
+    for (const [name, imported] of names) imported.typeOnly &&= isPlainName(name);
     const onlyTypes = [...names.values()].every((imported) => imported.typeOnly);
     const list = [...names]
       .sort(byName)

@@ -5,11 +5,14 @@
 import type { Expression, Variable } from "../ir/expressions.js";
 import { present } from "../ir/types.js";
 
-/** One conclusion about a variable or a path of fields. Only `set` is certain; the others are what TypeScript may think. */
+/**
+ * One conclusion about a variable or a path of fields. Only `set` is certain; the others are what TypeScript may think.
+ * Past a literal `true` or `false` it may think the code `unreachable`, and there it forgets all that it knew.
+ */
 export interface Fact {
   readonly root: object;
   readonly path: string;
-  readonly is: "set" | "null" | "equal" | "unequal";
+  readonly is: "set" | "null" | "equal" | "unequal" | "unreachable";
   readonly literal?: unknown;
 }
 
@@ -31,6 +34,8 @@ function about(node: Expression, is: Fact["is"], literal?: unknown): Fact[] {
 /** What follows from a condition being true, or false. */
 export function factsOf(condition: Expression, truth: boolean): Fact[] {
   switch (condition.kind) {
+    case "literal":
+      return condition.value === truth ? [] : [{ root: condition, path: "", is: "unreachable" }];
     case "not":
       return factsOf(condition.value, !truth);
     case "isNull":
@@ -52,9 +57,14 @@ export function factsOf(condition: Expression, truth: boolean): Fact[] {
   }
 }
 
+/** Whether a literal `true` or `false` keeps every run from getting here. */
+export const isUnreachable = (facts: readonly Fact[]): boolean => facts.some((fact) => fact.is === "unreachable");
+
 /** What may still be thought where several ways meet: only about values that every way has narrowed. */
 export function eitherWay(ways: readonly (readonly Fact[])[]): Fact[] {
-  const guesses = ways.map((way) => way.filter((fact) => fact.is !== "set"));
+  const reached = ways.filter((way) => !isUnreachable(way));
+  if (reached.length === 0) return ways.flat().filter((fact) => fact.is !== "set");
+  const guesses = reached.map((way) => way.filter((fact) => fact.is !== "set"));
   const isShared = (fact: Fact): boolean =>
     guesses.every((way) => way.some(({ root, path }) => root === fact.root && path === fact.path));
   return [...new Set(guesses.flat().filter(isShared))];
@@ -77,6 +87,10 @@ export function seemsEmpty(facts: readonly Fact[], node: Expression): boolean {
     (excluded.length >= type.members.length || (excluded.length > 0 && excluded.length < known.length))
   );
 }
+
+/** Whether TypeScript knows that this is set. */
+export const isKnownSet = (facts: readonly Fact[], node: Expression): boolean =>
+  factsAbout(facts, node).some((fact) => fact.is === "set") && !seemsEmpty(facts, node) && !isUnreachable(facts);
 
 /** Whether TypeScript may think that this cannot equal `other`. */
 export function seemsUnequal(facts: readonly Fact[], node: Expression, other: Expression): boolean {

@@ -222,10 +222,10 @@ function outcomeCode(code: string, blocks: readonly Step[][], setting: Setting):
 }
 
 /** An arrow function's head, without the trailing parameters that its body does not use. */
-export function arrowHead(parameters: readonly { code: string; used: boolean }[], inner: Scope): string {
+export function arrowHead(parameters: readonly { code: string; used: boolean }[], inner: Scope, result?: string): string {
   const all = [...parameters, { code: "run", used: inner.func.usesRun }];
   const needed = all.slice(0, all.findLastIndex((parameter) => parameter.used) + 1);
-  return `${inner.func.awaits ? "async " : ""}(${needed.map((parameter) => parameter.code).join(", ")}) =>`;
+  return `${inner.func.awaits ? "async " : ""}(${needed.map((parameter) => parameter.code).join(", ")})${result === undefined ? "" : `: ${result}`} =>`;
 }
 
 /** Steps as a function that takes some variables and then its own run. */
@@ -243,7 +243,10 @@ export function closureCode(
       : { code: inner.fresh(`_${variable?.name ?? "error"}`), used: false },
   );
   const { statements } = stepsCode(steps, inner, setting);
-  return { code: `${arrowHead(parameters, inner)} ${braced(statements)}`, awaits: inner.func.awaits };
+  // TypeScript would widen an asynchronous function's "skip" to any string.
+  const skips = inner.func.awaits && setting.skip === SKIP_OUTWARD && canSkip(steps);
+  const head = arrowHead(parameters, inner, skips ? `Promise<${scope.module.runtimeType("Outcome")}>` : undefined);
+  return { code: `${head} ${braced(statements)}`, awaits: inner.func.awaits };
 }
 
 function tryCode(

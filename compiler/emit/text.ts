@@ -43,9 +43,11 @@ export function member(target: string, name: string, optional = false): string {
   return `${target}${optional ? "?." : ""}[${quote(name)}]`;
 }
 
+const NOT_SHORTENED = new Set(["__proto__", "null", "true", "false"]);
+
 /** One entry of an object literal or pattern, in its short form where it has one. */
 export const entry = (name: string, code: string): string =>
-  name === code && name !== "__proto__" ? name : `${propertyKey(name)}: ${code}`;
+  name === code && !NOT_SHORTENED.has(name) ? name : `${propertyKey(name)}: ${code}`;
 
 /** An object literal of the entries that have a value. With `tall`, each stands on a line of its own. */
 export function objectLiteral(entries: Record<string, string | undefined>, tall = false): string {

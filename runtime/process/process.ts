@@ -158,7 +158,8 @@ export class Process<Parameters = object, Out = never> {
 
   private receive(given: object): Parameters {
     const { documents } = this.definition;
-    const parameters: Record<string, unknown> = { ...given };
+    // With no prototype, a parameter named `constructor` is missing unless it is given.
+    const parameters: Record<string, unknown> = { __proto__: null, ...given };
     for (const { name, optional } of this.declared) {
       if (!optional && parameters[name] === undefined) throw badData(`the parameter ${name} is missing`);
     }

@@ -17,7 +17,7 @@ export const mistakes: Record<Code, Mistake[]> = {
   "bad-number": [["const a = «10x»"]],
   "unexpected-token": [["const a = «=»"], ["profile A { id: int }\nfn f(a: A) -> int { a. }"]],
   "unclosed-bracket": [["profile A { id: int"]],
-  "reserved-word": [["const «match» = 1"]],
+  "reserved-word": [["const «match» = 1"], ["fn «then»() -> int { 1 }", "promise"]],
   "needs-parentheses": [["fn f(a: int?) -> int { a ?? 1 + 2 }"]],
   "too-deep": [[`const a = ${"(".repeat(5000)}1${")".repeat(5000)}`]],
   "malformed-template": [['message m(a: text) -> xml """<a><b><1></a>"""']],
@@ -92,6 +92,7 @@ export const mistakes: Record<Code, Mistake[]> = {
 
   "unknown-format": [["profile A: «cvs» { a: int }", "`csv`"]],
   "bad-option": [
+    ['profile A: csv(quote: «"´"») { a: int }', "ASCII"],
     ['profile A: csv(delimiter: «""») { a: int }'],
     ['profile A: xml(path: «"a//b"») { a: int }'],
     ["profile A: fixed(block: «0») { a: int @width(1) }"],
@@ -115,7 +116,7 @@ export const mistakes: Record<Code, Mistake[]> = {
     ['fn f(a: text) -> date { a.toDate(«"MM/dd"») }'],
     ['process P() { on schedule(cron: «"61 * * * *"») }'],
   ],
-  "duplicate-field": [["profile A { a: int, «a»: text }"], ["const a = { b: 1, «b»: 2 }"]],
+  "duplicate-field": [['profile A: xml { a: int }\nmessage m() -> A """<A><a>1</a><«a»>2</a></A>"""', "twice"], ["profile A { a: int, «a»: text }"], ["const a = { b: 1, «b»: 2 }"]],
   "duplicate-data-name": [
     ["profile A: csv { order_no: int, «orderNo»: int }"],
     ["profile A: xml { a: int @text, «b»: int @text }"],
@@ -147,6 +148,7 @@ export const mistakes: Record<Code, Mistake[]> = {
   "missing-wrapper": [[`${disk}profile A: xml { a: int }\nprocess P(a: [A]) { disk.write("a", «a») }`]],
 
   "type-mismatch": [
+    [`${db}process P() { let rows: json = «db.query("select 1")» }`],
     ["fn f(a: int) -> text { «a» }", "toText"],
     ["profile A { a: int }\nprofile B { a: int }\nfn f(a: A) -> B { «a» }", "B{ ..."],
     ["fn f(a: [int]) -> [decimal] { «a» }", ".map("],
@@ -244,6 +246,9 @@ export const mistakes: Record<Code, Mistake[]> = {
   "unknown-connector": [['connection a: «file»(url: ".")\nprocess P() { a.read("x") }', "`files`"]],
   "unknown-operation": [[`${disk}process P() { disk.«wrte»("a", "b") }`, "`write`"]],
   "literal-credential": [
+    ['connection a: files(url: «"s3://bucket/in?region=eu-west-1&secretAccessKey=sample"»)'],
+    ['connection a: files(url: «"sftp://me@example.com/in?password=${env("P")}&passphrase=sample"»)'],
+    ['connection a: http(url: «"https://example.com/v1?access_token=sample"»)'],
     ['connection a: sql(url: «"postgres://me:sample@example.com/x"»)'],
     ['connection a: sql(url: «env("A") ?? "postgres://me:sample@example.com/x"»)'],
     ['const token = "sample"\nconnection a: http(url: "https://example.com", auth: bearer(«token»))'],

@@ -44,14 +44,17 @@ function readings(value: Expression | undefined, seen = new Set<Expression>()): 
 
 const isSpeltOut = (text: string | undefined): boolean => text !== undefined && text !== "" && !text.includes(UNKNOWN);
 
+const LOGIN_PASSWORD = /^[^/]*\/\/[^/:]*:([^/]*)@/g;
+const SECRET_PARAMETER =
+  /[?&;][\w.-]*?(?:password|pwd|passphrase|secret|token|(?:secret[_-]?(?:access)?|private|api|account)[_-]?key)=([^&;#]*)/gi;
+
 const holdsPassword = (url: string): boolean =>
-  isSpeltOut(/^[^/]*\/\/[^/:]*:([^/]*)@/.exec(url)?.[1]) ||
-  isSpeltOut(/[?&;](?:password|pwd)=([^&;]*)/i.exec(url)?.[1]);
+  [...url.matchAll(LOGIN_PASSWORD), ...url.matchAll(SECRET_PARAMETER)].some(([, secret]) => isSpeltOut(secret));
 
 export function checkCredential(context: Context, value: Expression, { name, credential }: ParameterDescription): void {
   if (!readings(value).some(credential === "url" ? holdsPassword : isSpeltOut)) return;
   const message =
-    credential === "url" ? "this URL holds a password" : `\`${name}\` is a secret, and cannot be written in the source`;
+    credential === "url" ? "this URL holds a password or another secret" : `\`${name}\` is a secret, and cannot be written in the source`;
   report(context, "literal-credential", value.span, message, {
     hint: 'read it from the environment, with `env("NAME")`',
   });

@@ -2,6 +2,7 @@
 import type { Callable, Parameter } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Type } from "../../ir/types.js";
+import { childrenOf } from "../../ir/walk.js";
 import type { Span } from "../../syntax/source.js";
 import type * as tree from "../../syntax/tree.js";
 import {
@@ -58,6 +59,18 @@ export function checkDeclaredArguments(
   });
 }
 
+/** An expression with all its parts at one span. A default may be written in another file than the call that it fills. */
+function movedTo(span: Span, node: Expression): Expression {
+  const children = new Set<unknown>(childrenOf(node));
+  const move = (part: unknown): unknown => {
+    if (children.has(part)) return movedTo(span, part as Expression);
+    if (Array.isArray(part)) return part.map(move);
+    const holdsChild = part instanceof Object && "value" in part && children.has(part.value);
+    return holdsChild ? { ...part, value: move(part.value) } : part;
+  };
+  return { ...Object.fromEntries(Object.entries(node).map(([key, part]) => [key, move(part)])), span } as Expression;
+}
+
 /** A call with its defaults filled in. */
 export function callOf(
   scope: Scope,
@@ -68,7 +81,7 @@ export function callOf(
   const args = callee.parameters.map(({ variable, default: fallback }, index) => {
     const argument = given.at(index);
     if (argument !== undefined || fallback === undefined) return argument ?? invalid(span);
-    if (!scope.file.underway.has(callee) || fallback.type.kind !== "error") return { ...fallback, span };
+    if (!scope.file.underway.has(callee) || fallback.type.kind !== "error") return movedTo(span, fallback);
     return reject(scope, "constant-cycle", span, `the default of \`${variable.name}\` depends on itself`);
   });
   return { kind: "call", callee, arguments: args, type: callee.result, span };

@@ -31,6 +31,11 @@ function unknown({ template }: Match, owner: string, part: Part, names: string[]
   );
 }
 
+function repeated({ template }: Match, owner: string, part: Part): void {
+  const message = `the template has \`${part.name}\` twice, and ${owner} holds only one`;
+  reportAt(template, "duplicate-field", message, part.start, part.name.length, "remove one, or make the field a list");
+}
+
 function checkNamespace({ template }: Match, part: Part, namespace: string | undefined): void {
   if (namespace === undefined || part.namespace === namespace) return;
   reportAt(template, "template-unknown-field", `\`${part.name}\` must be in the namespace "${namespace}"`, part.start);
@@ -47,6 +52,7 @@ function matchValue(match: Match, part: Part, field: Field, type: Type, namespac
 
 function matchFields(match: Match, part: Part, wanted: Wanted[], owner: string, namespace: string | undefined): void {
   const lacking = new Set(wanted);
+  const filled = new Set<Wanted>();
   const names = wanted.map(({ path }) => path[0]);
   for (const child of part.children) {
     const isAttribute = match.xml && child.name.startsWith("@");
@@ -66,6 +72,8 @@ function matchFields(match: Match, part: Part, wanted: Wanted[], owner: string, 
       field.attributes?.namespace ?? (isAttribute ? undefined : namespace);
     const fitting = ending.find((each) => spaceOf(each) === child.namespace) ?? ending.at(0);
     if (fitting !== undefined) {
+      if (filled.has(fitting) && !(match.xml && present(fitting.field.type).kind === "list")) repeated(match, owner, child);
+      filled.add(fitting);
       if (match.xml) checkNamespace(match, child, spaceOf(fitting));
       matchValue(match, child, fitting.field, fitting.field.type, spaceOf(fitting));
     }

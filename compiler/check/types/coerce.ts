@@ -114,6 +114,8 @@ function fitParts(fitting: Fitting, value: Expression, type: Type): Expression |
     case "block":
       return { ...value, type, result: part(value.result) };
     case "coalesce": {
+      // A whole number is converted once, as the result.
+      if (value.type.kind === "int") return undefined;
       const first = fit(fitting, value.value, optional(type));
       return first.type.kind === "error" ? first : { ...value, type, value: first, fallback: part(value.fallback) };
     }

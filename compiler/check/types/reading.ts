@@ -23,7 +23,7 @@ export const isStreamed = (type: Type): boolean => type.kind === "document" || t
 /** Whether a name of the one type decodes a value of the other. */
 export function decodes(target: Type, source: Type): boolean {
   if (!isEncoded(source) && !isStreamed(source)) return false;
-  return target.kind === "json" ? source.kind !== "json" : recordReadBy(target) !== undefined;
+  return target.kind === "json" ? source.kind !== "json" && source.kind !== "rows" : recordReadBy(target) !== undefined;
 }
 
 /** The records that a record's fields hold. */

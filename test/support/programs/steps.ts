@@ -52,7 +52,7 @@ function effectStep(place: Place): Made | undefined {
   const profile = dice.pick(profiles);
   const decodes = type.kind === "rows" || (type.kind === "document" && dice.oneIn(2));
   const held = decodes
-    ? dice.pick([profile, optional(profile), listOf(profile), types.json])
+    ? dice.pick([profile, optional(profile), listOf(profile), type.kind === "rows" ? profile : types.json])
     : type.kind === "stream"
       ? listOf(type.item)
       : type;
