@@ -89,11 +89,6 @@ function declareNames(
     const { declaration, whenNeeded } = plan;
     const context = { file, owner: declaration, damaged };
     claim(syntax.name, declaration);
-    if (declaration.name === "then" && "result" in declaration && declaration.kind !== "process") {
-      report(context, "reserved-word", syntax.name.span, "a function cannot be named `then`", {
-        hint: "JavaScript takes a module with such a function for a promise, and never finishes importing it",
-      });
-    }
     file.syntax.set(declaration, syntax);
     file.needs.set(declaration, new Set());
     if (whenNeeded !== undefined) file.pending.set(declaration, () => whenNeeded(context));

@@ -3,7 +3,7 @@ import type { Module } from "../ir/declarations.js";
 import type { Variable } from "../ir/expressions.js";
 import type { Place, RecordType } from "../ir/types.js";
 import { positionOf, type SourceFile, type Span } from "../syntax/source.js";
-import { firstFree, Names } from "./names.js";
+import { exportedName, firstFree, Names } from "./names.js";
 import { plainName, quote } from "./text.js";
 
 export interface EmitOptions {
@@ -59,7 +59,7 @@ export class ModuleContext {
     readonly module: Module,
     readonly options: EmitOptions,
   ) {
-    for (const { name } of module.declarations) this.declared.set(name, this.names.declare(name));
+    for (const { name } of module.declarations) this.declared.set(name, this.names.declare(exportedName(name)));
   }
 
   get fuses(): boolean {
@@ -78,7 +78,7 @@ export class ModuleContext {
   /** The local name of a declaration of this file or another. */
   reference({ name, place }: { name: string; place: Place }, typeOnly = false): string {
     if (place.file.path === this.module.file.path) return this.declared.get(name)!;
-    return this.import(this.specifier(outputPath(place.file.path, this.options.out)), name, typeOnly);
+    return this.import(this.specifier(outputPath(place.file.path, this.options.out)), exportedName(name), typeOnly);
   }
 
   /** The local name of an export of the user's own TypeScript. */

@@ -8,6 +8,7 @@ import { optionsCode } from "./arguments.js";
 import { bindingCode, initializerOf, returningCode } from "./blocks.js";
 import type { ModuleContext } from "./context.js";
 import { ENV, expressionCode, negatedCode } from "./expressions.js";
+import { exportedName } from "./names.js";
 import { parametersOf, processCode } from "./processes.js";
 import { profileCode } from "./profiles.js";
 import { Scope } from "./scope.js";
@@ -91,7 +92,8 @@ function callableFunction({ name, isExported, doc }: Head, callable: Callable, s
   const used = variablesIn(expressionsIn(callable).flatMap(descendants));
   const parameters = callable.parameters.map(({ variable, default: value }) => ({
     // JavaScript would also give the default to a value that is absent. Calls in flow source fill in their own.
-    initializer: variable.type.kind === "optional" && value?.kind !== "absent" ? undefined : value && expressionCode(value, scope),
+    initializer:
+      variable.type.kind === "optional" && value?.kind !== "absent" ? undefined : value && expressionCode(value, scope),
     name: callable.kind === "extern" || used.has(variable) ? scope.declare(variable) : scope.fresh(`_${variable.name}`),
     type: typeCode(variable.type, scope.module),
   }));
@@ -164,7 +166,7 @@ function processStatements(head: Head, process: Process, scope: Scope): Statemen
 /** The statements of a declaration. */
 export function declarationStatements(declaration: Declaration, module: ModuleContext): StatementStructures[] {
   const name = module.reference(declaration);
-  const head = { name, isExported: name === declaration.name, doc: declaration.doc };
+  const head = { name, isExported: name === exportedName(declaration.name), doc: declaration.doc };
   const scope = Scope.of(module, declaration.name);
   switch (declaration.kind) {
     case "profile": {

@@ -5,6 +5,7 @@ import type { Declaration, Module } from "../ir/declarations.js";
 import { type EmitOptions, ModuleContext } from "./context.js";
 import { constant, declarationStatements, profileConstant } from "./declarations.js";
 import { headerOf, TESTS_EXPORT } from "./header.js";
+import { exportedName } from "./names.js";
 import { processCode } from "./processes.js";
 import { Scope } from "./scope.js";
 import { isPlainName, quote } from "./text.js";
@@ -24,7 +25,7 @@ const RANKS: Record<Declaration["kind"], number> = {
   process: 4,
 };
 
-const exportName = (name: string): string => (isPlainName(name) ? name : quote(name));
+const specifier = (name: string): string => (isPlainName(name) ? name : quote(name));
 
 function importStatements({ imports }: ModuleContext): string[] {
   const byName = ([first]: [string, unknown], [second]: [string, unknown]): number =>
@@ -44,7 +45,7 @@ function importStatements({ imports }: ModuleContext): string[] {
       .sort(byName)
       .map(
         ([name, { local, typeOnly }]) =>
-          `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${exportName(name)} as ${local}`}`,
+          `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${specifier(name)} as ${local}`}`,
       );
     return `import ${onlyTypes ? "type " : ""}{ ${list.join(", ")} } from ${quote(from)};`;
   });
@@ -87,8 +88,12 @@ export function emitModule(module: Module, options: EmitOptions): string {
   for (const { name, type } of context.anonymous.values())
     profiles.push(profileConstant({ name, isExported: false }, type, context));
 
-  const renamed = module.declarations.filter((declaration) => context.reference(declaration) !== declaration.name);
-  const exports = renamed.map((declaration) => `${context.reference(declaration)} as ${exportName(declaration.name)}`);
+  const renamed = module.declarations.filter(
+    (declaration) => context.reference(declaration) !== exportedName(declaration.name),
+  );
+  const exports = renamed.map(
+    (declaration) => `${context.reference(declaration)} as ${specifier(exportedName(declaration.name))}`,
+  );
   const hoisted = [...context.hoisted].map(([code, name]) => constant({ name, isExported: false }, code));
   const closing: (StatementStructures | string)[] = exports.length === 0 ? [] : [`export { ${exports.join(", ")} };`];
   if (context.sitesName !== undefined) {

@@ -11,6 +11,9 @@ const RESERVED = new Set(
   ),
 );
 
+/** The name under which a declaration is exported. A module with a `then` would pass for a promise, and never finish importing. */
+export const exportedName = (name: string): string => (name === "then" ? "then$" : name);
+
 /** Gives out names that clash with none in use. */
 export class Names {
   private readonly topLevel = new Set<string>();

@@ -17,7 +17,7 @@ export const mistakes: Record<Code, Mistake[]> = {
   "bad-number": [["const a = «10x»"]],
   "unexpected-token": [["const a = «=»"], ["profile A { id: int }\nfn f(a: A) -> int { a. }"]],
   "unclosed-bracket": [["profile A { id: int"]],
-  "reserved-word": [["const «match» = 1"], ["fn «then»() -> int { 1 }", "promise"]],
+  "reserved-word": [["const «match» = 1"]],
   "needs-parentheses": [["fn f(a: int?) -> int { a ?? 1 + 2 }"]],
   "too-deep": [[`const a = ${"(".repeat(5000)}1${")".repeat(5000)}`]],
   "malformed-template": [['message m(a: text) -> xml """<a><b><1></a>"""']],
@@ -116,7 +116,11 @@ export const mistakes: Record<Code, Mistake[]> = {
     ['fn f(a: text) -> date { a.toDate(«"MM/dd"») }'],
     ['process P() { on schedule(cron: «"61 * * * *"») }'],
   ],
-  "duplicate-field": [['profile A: xml { a: int }\nmessage m() -> A """<A><a>1</a><«a»>2</a></A>"""', "twice"], ["profile A { a: int, «a»: text }"], ["const a = { b: 1, «b»: 2 }"]],
+  "duplicate-field": [
+    ['profile A: xml { a: int }\nmessage m() -> A """<A><a>1</a><«a»>2</a></A>"""', "twice"],
+    ["profile A { a: int, «a»: text }"],
+    ["const a = { b: 1, «b»: 2 }"],
+  ],
   "duplicate-data-name": [
     ["profile A: csv { order_no: int, «orderNo»: int }"],
     ["profile A: xml { a: int @text, «b»: int @text }"],

@@ -23,7 +23,10 @@ const findings: Record<string, string | Record<string, string>> = {
 };
 
 test("what the fuzzer found now compiles and passes tsc", async () => {
-  const programs = Object.entries(findings).map(([name, files]) => [name, typeof files === "string" ? { "main.flow": files } : files]);
+  const programs = Object.entries(findings).map(([name, files]) => [
+    name,
+    typeof files === "string" ? { "main.flow": files } : files,
+  ]);
   const { folder, refused } = await compileAll(new Map(programs), { pretty: true });
   expect(Object.fromEntries(refused)).toEqual({});
   expect(await typeErrors(folder)).toBe("");
@@ -48,5 +51,12 @@ test("a default from another file fails at the call", async () => {
   };
   const { folder } = await compileAll(new Map([["a", files]]));
   const { g } = await import(join(folder, "a/generated/main.ts"));
-  expect(g).toThrow(expect.objectContaining({ site: expect.objectContaining({ file: "main.flow", line: 2, column: 17 }) }));
+  expect(g).toThrow(
+    expect.objectContaining({ site: expect.objectContaining({ file: "main.flow", line: 2, column: 17 }) }),
+  );
+});
+
+test("a module with a function named `then` can be imported", async () => {
+  const module = await imported("fn then(a: int) -> int { a + 1 }\nfn next() -> int { then(1) }");
+  expect([module.then$(0), module.next()]).toEqual([1, 2]);
 });

@@ -2,6 +2,7 @@
 import { builtins } from "../../../compiler/catalog/builtins/index.js";
 import { connectors } from "../../../compiler/catalog/connectors/index.js";
 import { isData } from "../../../compiler/check/types/relations.js";
+import { exportedName } from "../../../compiler/emit/names.js";
 import * as types from "../../../compiler/ir/types.js";
 import { listOf, type Type } from "../../../compiler/ir/types.js";
 import { callOfBuiltin, describedArguments } from "./builtins.js";
@@ -171,5 +172,9 @@ export function randomProgram(seed: number, { daring = false } = {}): Program {
       }
     : { "main.flow": joined([...shared, ...main]) };
   const runnable = world.connected ? [] : world.processes.slice(sharedProcesses).filter(({ result }) => isData(result));
-  return { files, probes, runnable: runnable.map(({ name, result }) => ({ name, type: listOf(result) })) };
+  return {
+    files,
+    probes,
+    runnable: runnable.map(({ name, result }) => ({ name: exportedName(name), type: listOf(result) })),
+  };
 }

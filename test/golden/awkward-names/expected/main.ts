@@ -98,7 +98,7 @@ function delete_(new_: string, required: string | null | undefined): string {
   return `${new_}${required2(required, "required", at2.delete_)}$`;
 }
 
-export function then(left: string): string {
+export function then$(left: string): string {
   return left2(left, at, at2.then);
 }
 

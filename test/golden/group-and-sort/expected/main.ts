@@ -10,7 +10,6 @@ import {
   type Document,
   greater,
   Groups,
-  ifPresent,
   Limit,
   type LoopHandler,
   requireContract,
@@ -228,7 +227,7 @@ export const Dearest = defineProcess<DearestParameters, string>(
         if (!limit.admits()) return;
         run.yield(
           at.lineYield3,
-          `${line.shop}: ${worth.toString()}, ${decimal100.dividedBy(ifPresent(line.rating, (value) => Decimal.of(value)) ?? decimal0, at.line).toString()}`,
+          `${line.shop}: ${worth.toString()}, ${decimal100.dividedBy(line.rating ?? 0, at.line).toString()}`,
         );
       },
       { limits: [limit], catch: (error, value, run) => onError(error, value?.line, run) },

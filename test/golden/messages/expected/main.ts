@@ -85,7 +85,7 @@ export const Main = defineProcess<MainParameters, string>(
   },
   (run, { name }) => {
     const made = part(7, name);
-    run.yield(at.mainYield, page([name, "b"]));
+    run.yield(at.mainYield, String(page([name, "b"])));
     run.yield(at.mainYield2, Part.stringify(made, at.main2));
     run.yield(at.mainYield3, jsonText(event(made, null)));
     run.yield(at.mainYield4, plain(made.name));

@@ -10,6 +10,7 @@ import {
   Instant,
   json,
   one,
+  type Outcome,
   requireContract,
   sites,
   statement,
@@ -87,7 +88,7 @@ export const Report = defineProcess<object, Account>(
       if (
         (await run.attempt(
           at.accountTry,
-          async (run) => {
+          async (run): Promise<Outcome> => {
             const reply = await api.put(run, at.apiPut, statement`/accounts/${account.id}`, {
               body: Account.toDocument(account, at.reply),
               allow: [404],
