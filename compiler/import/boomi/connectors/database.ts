@@ -1,0 +1,229 @@
+/** Both database connectors, and SQL in lookups. Each `?` becomes a bound value. */
+import { printText } from "../../print.js";
+import { type Place, unconverted } from "../block.js";
+import { type Document, documentOf, fieldOf, readAs, textOf } from "../documents.js";
+import { rowsOf, statementsOf } from "../profiles/database.js";
+import type { Part, Profile } from "../profiles/parts.js";
+import { note } from "../project.js";
+import { hasMark } from "../secrets.js";
+import { call, convert, optional, template, type Value } from "../values.js";
+import { attribute, childOf, type Element, whole, within } from "../xml.js";
+import { connectionOf, setting } from "./connections.js";
+import { parameterFor, passed, profileAt, type Reply, type Request, unable } from "./request.js";
+
+const MISCOUNTED = "has SQL whose placeholders do not match its values";
+
+/** The statement as a literal, unless it has other placeholders than there are values. */
+export function boundSql(sql: string, values: readonly Value[]): string | undefined {
+  const parts: (string | Value)[] = [];
+  let used = 0;
+  for (const [piece] of sql
+    .trim()
+    .replace(/;$/, "")
+    .matchAll(/'[^']*'|"[^"]*"|--.*|\/\*[^]*?\*\/|[^'"?/-]+|[^]/g)) {
+    if (piece === "?") parts.push(values[used++] ?? "");
+    else parts.push(/^['"]|^\/\*/.test(piece) ? piece : piece.startsWith("--") ? "" : piece.replace(/\s+/g, " "));
+  }
+  return used === values.length && sql.trim() !== "" && !hasMark(sql) ? template(parts) : undefined;
+}
+
+const procedureSql = (name: string, count: number): string => `CALL ${name}(${Array(count).fill("?").join(", ")})`;
+
+/** Some columns, by position from 0, of the first row that a query gives. */
+export function lookUpInDatabase(
+  place: Place,
+  query: { connection: string; sql: string; procedure?: string },
+  values: readonly Value[],
+  columns: readonly number[],
+): Value[] {
+  const sql = boundSql(
+    query.procedure === undefined ? query.sql : procedureSql(query.procedure, values.length),
+    values,
+  );
+  if (sql === undefined) {
+    const missing = unconverted(place, `A lookup ${MISCOUNTED}.`, query.sql);
+    return columns.map(() => missing);
+  }
+  if (query.procedure !== undefined)
+    note(place.unit, "differs", `${query.procedure} is run with CALL, which SQL Server spells EXEC.`);
+  const rows = place.block
+    .effectful()
+    .typedLet("rows", "json", `${connectionOf(place.unit, query.connection, "sql")}.query(${sql})`);
+  return columns.map((column) => ({ ...optional(call("cellAt", rows, column)), isData: true }));
+}
+
+function typed(value: Value | undefined, input: Element): Value | undefined {
+  const type = attribute(input, "dataType");
+  return value && convert(value, type === "number" ? "decimal" : type === "datetime" ? "datetime" : value.type);
+}
+
+/** Rows in documents of `size` each; with none, all in one. */
+function inDocuments({ block }: Request, profile: Profile, source: string, size: number, most: number): Reply {
+  const open = (_place: Place, item: string): { document: Document } => ({
+    document: documentOf(size === 1 ? `[${item}]` : item, profile),
+  });
+  if (size === 1 && most <= 0) return { kind: "many", item: "row", type: profile.root.type, source, open };
+  const rows = block.typedLet("rows", `[${profile.root.type}]`, source) + (most > 0 ? `.slice(0, ${most})` : "");
+  const all = block.name("all");
+  return {
+    kind: "many",
+    item: "batch",
+    source:
+      size === 1 ? rows : size > 1 ? `${rows}.chunk(${size})` : `[${rows}].filter(${all} => not ${all}.isEmpty())`,
+    open,
+  };
+}
+
+function legacyGet(request: Request, profile: Profile): Reply {
+  const { operation, connection } = request;
+  const statements = statementsOf(profile);
+  if (statements.length !== 1) return unable("reads with several statements");
+  if (within(operation, "LinkElement").length > 0 || attribute(operation, "linkElement") !== "")
+    return unable("groups its rows by a link element");
+  const inputs = within(statements[0], "DBParameter").filter((input) => !/out|return/i.test(attribute(input, "mode")));
+  const values = inputs.flatMap((input) => typed(parameterFor(request, input), input) ?? []);
+  const procedure = attribute(statements[0], "storedProcedure");
+  const text = childOf(statements[0], "sql").text;
+  const sql =
+    values.length === inputs.length
+      ? boundSql(text.trim() === "" && procedure !== "" ? procedureSql(procedure, values.length) : text, values)
+      : undefined;
+  if (sql === undefined) return unable(MISCOUNTED);
+  const unnamed = profile.root.children.find(({ label }) => !text.toLowerCase().includes(label.toLowerCase()));
+  if (unnamed !== undefined && text.trim() !== "" && !/[\s,.]\*/.test(text))
+    unconverted(request, `Columns are matched by name: give one the alias ${unnamed.label}.`);
+  return inDocuments(
+    request,
+    profile,
+    `${connection}.query(${sql})`,
+    whole(operation, "batchCount"),
+    whole(operation, "maxRows"),
+  );
+}
+
+const OPERATORS = new Map(
+  Object.entries({
+    equal: "=",
+    notequal: "<>",
+    greater: ">",
+    greaterequal: ">=",
+    less: "<",
+    lessequal: "<=",
+    like: "LIKE",
+  }),
+);
+
+function writeStep({ connection }: Request, statement: Element, rows: Part, row: string): string | undefined {
+  const partsOf = (name: string): Part[] => rows.children.filter(({ element }) => element.name === name);
+  const valuesOf = (parts: Part[]): Value[] => parts.map(({ name, scalar }) => optional(`${row}.${name}`, scalar));
+  const columnOf = ({ element }: Part): string => attribute(element, "name");
+  const [fields, conditions, parameters] = ["DatabaseElement", "DBCondition", "DBParameter"].map(partsOf);
+  const [type, table] = [attribute(statement, "statementType"), attribute(statement, "tableName")];
+  if (type === "dynamicinsert") return `${connection}.insert(${printText(table)}, ${row})`;
+  const operatorOf = ({ element }: Part): string | undefined =>
+    OPERATORS.get(
+      attribute(element, "conditionOperator")
+        .toLowerCase()
+        .replace(/than|or|s$/g, "") || "equal",
+    );
+  if (conditions.some((condition) => operatorOf(condition) === undefined)) return undefined;
+  const where =
+    conditions.length === 0
+      ? ""
+      : ` WHERE ${conditions.map((part) => `${columnOf(part)} ${operatorOf(part)} ?`).join(" AND ")}`;
+  const changes = fields.map((part) => `${columnOf(part)} = COALESCE(?, ${columnOf(part)})`).join(", ");
+  const all = [...fields, ...parameters];
+  const text =
+    childOf(statement, "sql").text.trim() ||
+    (attribute(statement, "storedProcedure") && procedureSql(attribute(statement, "storedProcedure"), all.length));
+  let sql: string | undefined;
+  if (type === "dynamicupdate")
+    sql = boundSql(`UPDATE ${table} SET ${changes}${where}`, valuesOf([...fields, ...conditions]));
+  else if (type === "dynamicdelete") sql = boundSql(`DELETE FROM ${table}${where}`, valuesOf(conditions));
+  else sql = boundSql(text, valuesOf(all)) ?? boundSql(text, valuesOf(fields)) ?? boundSql(text, valuesOf(parameters));
+  return sql && `${connection}.execute(${sql})`;
+}
+
+function legacySend(request: Request, profile: Profile): Reply {
+  const document = readAs(request, request.document, profile);
+  const loops: string[] = [];
+  for (const statement of statementsOf(profile)) {
+    const rows = rowsOf(profile, statement);
+    const row = request.block.name("row");
+    const step = writeStep(request, statement, rows, row);
+    if (step === undefined) return unable(MISCOUNTED);
+    loops.push(`for ${row} in ${rows === profile.root ? document : `${document}.${rows.name} ?? []`} {\n${step}\n}\n`);
+  }
+  return passed(request, `transaction ${request.connection} {\n${loops.join("")}}`);
+}
+
+/** Database V2, whose documents are JSON. Its values are the shape's parameters, or else the request's fields. */
+function versionTwo(request: Request): Reply {
+  const { operation, connection, document, block } = request;
+  const [input, output] = [profileAt(request, "request"), profileAt(request, "response")];
+  const text = setting(operation, "query");
+  const isDynamic = setting(operation, "GetType", "InsertionType", "UpdateType", "DeleteType", "Type").startsWith(
+    "Dynamic",
+  );
+  const isFlat = input?.root.children.every((part) => part.scalar !== undefined && !part.isList) && !input.root.isList;
+  if (isDynamic && request.verb === "CREATE" && input !== undefined && isFlat)
+    return passed(
+      request,
+      `${connection}.insert(${printText(attribute(operation, "objectTypeId"))}, ${readAs(request, document, input)})`,
+    );
+  if (isDynamic) return unable("makes its SQL from each document");
+  const names: string[] = [];
+  const positional = text.replace(/'[^']*'|\$([\w.]+)/g, (found, name?: string) =>
+    name === undefined ? found : (names.push(name), "?"),
+  );
+  const count = positional.replace(/'[^']*'/g, "").split("?").length - 1;
+  let values = request.parameters.map(({ value }) => value);
+  if (values.length === 0 && count > 0 && input !== undefined && isFlat) {
+    const parts =
+      names.length === 0
+        ? input.root.children
+        : names.flatMap((name) => input.root.children.filter(({ label }) => label === name));
+    values = parts.slice(0, count).map((part) => fieldOf(request, document, input, { part, instances: [] }));
+  } else if (values.length === 0 && count > 0) {
+    const given = block.typedLet("given", "json", textOf(request, document));
+    values = Array.from({ length: count }, (_, at) =>
+      optional(`${given}.get(${names.length > 0 ? printText(names[at] ?? "") : `${given}.keys()[${at}]!`})?.asText()`),
+    );
+  }
+  const sql = boundSql(positional, values);
+  if (sql === undefined) return unable(MISCOUNTED);
+  if (request.verb !== "GET") {
+    const done = block.let("done", `${connection}.execute(${sql})`);
+    return {
+      kind: "one",
+      document: documentOf(
+        template(['{"Rows Effected":', optional(`${done}.count`), ',"Status":"Executed Successfully"}']),
+        "text",
+      ),
+    };
+  }
+  if (output !== undefined && !output.root.isList && output.root.children.length > 0)
+    return {
+      kind: "many",
+      item: "row",
+      type: output.root.type,
+      source: `${connection}.query(${sql})`,
+      open: (_place, row) => ({ document: documentOf(row, output) }),
+    };
+  const rows = block.typedLet("rows", "json", `${connection}.query(${sql})`);
+  return {
+    kind: "many",
+    item: "row",
+    source: `${rows}.items()`,
+    open: (_place, row) => ({ document: documentOf(`${row}.toText()`, "text") }),
+  };
+}
+
+export function callDatabase(request: Request): Reply {
+  if (request.operation.name === "GenericOperationConfig") return versionTwo(request);
+  const isGet = request.operation.name === "DatabaseGetAction";
+  const profile = profileAt(request, isGet ? "response" : "request");
+  if (profile?.unit.component.type !== "profile.db" || profile.unit.component.subType === "rebuilt")
+    return unable("needs a database profile that is not in the export");
+  return isGet ? legacyGet(request, profile) : legacySend(request, profile);
+}

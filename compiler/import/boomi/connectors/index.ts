@@ -1,0 +1,89 @@
+/** Converts a use of any connector. */
+import { type Place, unconverted } from "../block.js";
+import { type Document, documentOf, fieldOf } from "../documents.js";
+import { referenceTo } from "../profiles/access.js";
+import { type Project, referenced } from "../project.js";
+import { asText, bare, optional, type Value } from "../values.js";
+import { attribute, childOf, type Element, nothing } from "../xml.js";
+import { connectionOf, type Kind, kindOf } from "./connections.js";
+import { callDatabase } from "./database.js";
+import { callFiles } from "./files.js";
+import { callHttp } from "./http.js";
+import { callMail, callQueue } from "./messaging.js";
+import { type Parameter, profileAt, type Reply, type Request, unable } from "./request.js";
+import { callOData, callSalesforce } from "./services.js";
+
+const CONNECTORS: Partial<Record<Kind, (request: Request) => Reply>> = {
+  http: callHttp,
+  sql: callDatabase,
+  files: callFiles,
+  sftp: callFiles,
+  mail: callMail,
+  broker: callQueue,
+  salesforce: callSalesforce,
+  odata: callOData,
+};
+
+const operationBody = (project: Project, action: Element): Element =>
+  referenced(project, attribute(action, "operationId"), "connector-action")?.component.body ?? nothing;
+
+/** The settings of the operation that a shape uses. */
+export const operationOf = (project: Project, action: Element): Element =>
+  childOf(operationBody(project, action), "Configuration").children[0] ?? nothing;
+
+export function callConnector(
+  place: Place,
+  action: Element,
+  given: Pick<Request, "document" | "parameters" | "property">,
+): Reply {
+  const { project } = place.unit;
+  const type = attribute(action, "connectorType");
+  const kind = kindOf(type);
+  const connector = kind && CONNECTORS[kind];
+  if (kind === undefined || connector === undefined)
+    return unable(`uses the connector ${type}, which has no counterpart here`);
+  const operation = operationOf(project, action);
+  // A queue's operation says nothing that its shape does not.
+  if (operation === nothing && kind !== "broker")
+    return unable(`needs an operation that is not in the export (${attribute(action, "operationId")})`);
+  const connection = connectionOf(place.unit, attribute(action, "connectionId"), kind);
+  const verb = (
+    attribute(action, "actionType") || attribute(operation, "customOperationType", "operationType")
+  ).toUpperCase();
+  const attributes = { ...operationBody(project, action).attributes, ...action.attributes };
+  place.block.effectful();
+  return connector({ ...place, ...given, action: { ...action, attributes }, operation, connection, verb });
+}
+
+/** Some fields, by their keys, of the first document that an operation gives. */
+export function lookUpByConnector(
+  place: Place,
+  action: Element,
+  parameters: readonly Parameter[],
+  keys: readonly string[],
+): Value[] {
+  const { unit, block } = place;
+  const profile = profileAt({ unit, operation: operationOf(unit.project, action) }, "response");
+  const references = keys.map((key) => referenceTo(profile, key));
+  const given = { document: documentOf('""', "text"), parameters, property: () => undefined };
+  const reply =
+    profile === undefined || references.includes(undefined)
+      ? unable("needs a response profile that is not in the export")
+      : callConnector(place, action, given);
+  if (reply.kind === "unconverted") {
+    const missing = unconverted(place, `A connector call ${reply.problem}.`, action);
+    return keys.map(() => missing);
+  }
+  const fieldsOf = (at: Place, document: Document): Value[] =>
+    references.map((reference) => fieldOf(at, document, profile!, reference!));
+  if (reply.kind === "one") return fieldsOf(place, reply.document);
+  const inner = { ...place, block: block.inner() };
+  const item = block.name(reply.item);
+  const codes = fieldsOf(inner, reply.open(inner, item).document).map((value) => bare(asText(value).code));
+  const found = block.typedLet(
+    "found",
+    "[[text?]]",
+    `for ${item}${reply.type === undefined ? "" : `: ${reply.type}`} in ${reply.source} {\n${inner.block.text}yield [${codes.join(", ")}]\n}`,
+  );
+  return keys.map((_key, at) => ({ ...optional(`(${found}.first() ?? [])[${at}]`), isData: true }));
+}

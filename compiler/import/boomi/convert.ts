@@ -1,0 +1,107 @@
+/** One pass over all the components. */
+import { printText } from "../print.js";
+import { kept } from "./block.js";
+import type { Component } from "./components.js";
+import { convertConnection } from "./connectors/connections.js";
+import { convertMap } from "./maps/index.js";
+import { convertUserFunction } from "./maps/user-functions.js";
+import { convertProcess } from "./processes/routine.js";
+import { convertProfile } from "./profiles/index.js";
+import { rebuildProfiles } from "./profiles/rebuilt.js";
+import { common, converted, docOf, type Findings, note, openProject, type Project, type Unit } from "./project.js";
+import { convertProperties } from "./properties.js";
+import { convertScript } from "./scripts.js";
+import { convertTable } from "./tables.js";
+import { attribute, within } from "./xml.js";
+
+/** A component that has no declaration of its own, since it becomes part of the steps that use it. */
+const inlined =
+  (how: string) =>
+  (unit: Unit): void => {
+    note(unit, "remark", how);
+    unit.declarations.set(unit.name, kept(`${unit.component.name}: ${how}`) + "\n" + kept(unit.component.body));
+  };
+
+function convertService(unit: Unit): void {
+  const routes = within(unit.component.body, "route").map((route) => attribute(route, "processId"));
+  inlined("Each web service listens at its own /ws/simple path.")(unit);
+  if (routes.length > 0)
+    note(
+      unit,
+      "person",
+      `To serve this API's paths, change the \`listen\` step of these processes: ${routes.map((id) => unit.project.byId.get(id)?.name ?? id).join(", ")}.`,
+    );
+}
+
+function keep(unit: Unit): void {
+  note(
+    unit,
+    "person",
+    `A component of the type ${unit.component.type} has no counterpart here. It is kept as a comment.`,
+  );
+  unit.declarations.set(unit.name, `${kept(unit.component.name)}\n${kept(unit.component.body)}`);
+}
+
+const CONVERTERS: readonly (readonly [RegExp, (unit: Unit) => unknown])[] = [
+  [/^processproperty$/, convertProperties],
+  [/^profile\./, convertProfile],
+  [/^transform\.map$/, convertMap],
+  [/^transform\.function$/, convertUserFunction],
+  [/^process$/, convertProcess],
+  [/^crossref$/, convertTable],
+  [/^script\./, convertScript],
+  [/^connector-settings$/, convertConnection],
+  [/^connector-action$/, inlined("An operation becomes the step of each shape that uses it.")],
+  [/^documentcache$/, inlined("A cache lives in the run's memory, and its keys are in the steps that use it.")],
+  [/^processroute$/, inlined("A route becomes a `match` in each process that uses it.")],
+  [/^queue$/, inlined("A queue is made when it is first used.")],
+  [/^webservice$/, convertService],
+  [/^/, keep],
+];
+
+/** What stands for a component that could not be converted. */
+function standIn(unit: Unit, reason: string): void {
+  const { name, component } = unit;
+  const message = printText(`${component.name} could not be converted.`);
+  const code =
+    component.type === "process"
+      ? `process ${name}() {\nabort ${message}\n}`
+      : `fn ${name}() -> text { unconverted(${message}) }`;
+  unit.notes.length = 0;
+  unit.declarations.clear();
+  unit.declarations.set(name, `${kept(component.body)}\n${docOf(unit)}${code}`);
+  for (const shape of unit.shapes.keys()) unit.shapes.set(shape, true);
+  note(unit, "person", `It could not be converted, and is kept as a comment: ${reason}`);
+}
+
+/** Passes over the components until a pass finds nothing new. */
+export function convertAll(
+  components: readonly Component[],
+  findings: Findings,
+  standIns: Map<string, Component>,
+): Project {
+  for (;;) {
+    findings.haveGrown = false;
+    const present = new Set(
+      components.filter((each) => each.type.startsWith("profile.") && !findings.failures.has(each)).map(({ id }) => id),
+    );
+    for (const [id, profile] of rebuildProfiles(components, (each) => present.has(each) || standIns.has(each)))
+      standIns.set(id, profile);
+    const project = openProject(components, standIns, findings);
+    const converterOf = ({ component }: Unit): number =>
+      CONVERTERS.findIndex(([pattern]) => pattern.test(component.type));
+    const units = [...project.units.values()]
+      .filter(({ component }) => component !== common)
+      .sort((one, other) => converterOf(one) - converterOf(other));
+    for (const unit of units) converted(unit, CONVERTERS[converterOf(unit)][1]);
+    if (findings.haveGrown) continue;
+    for (const unit of units) {
+      const reason = findings.failures.get(unit.component);
+      const newest = project.byId.get(unit.component.id);
+      if (reason !== undefined) standIn(unit, reason);
+      if (newest !== undefined && newest !== unit.component && unit.component.subType !== "rebuilt")
+        note(unit, "remark", `References to its id go to the component in ${newest.path}.`);
+    }
+    return project;
+  }
+}

@@ -1,0 +1,92 @@
+/** A map's lines, as what feeds each target field and each function. */
+import { type Loop, loopsOf, type Reference, referenceTo } from "../profiles/access.js";
+import type { Profile } from "../profiles/parts.js";
+import { attribute, childOf, type Element, within } from "../xml.js";
+import { inputPorts, outputPorts } from "./calls.js";
+
+export type Source =
+  | { readonly kind: "field"; readonly reference: Reference }
+  | { readonly kind: "function"; readonly step: Element; readonly port: string }
+  /** A line that cannot be followed. */
+  | { readonly kind: "lost"; readonly line: Element; readonly reason: string };
+
+export interface Assignment {
+  readonly target: Reference;
+  readonly sources: Source[];
+  fallback?: string;
+}
+
+export interface Wiring {
+  readonly assignments: readonly Assignment[];
+  /** What feeds the inputs of each step, by their keys. */
+  readonly inputs: ReadonlyMap<Element, ReadonlyMap<string, Source>>;
+  /** The steps that are there for their effect. */
+  readonly sinks: readonly Element[];
+  /** Lines to an element that the target profile does not have. */
+  readonly strays: readonly Element[];
+}
+
+export const isAggregate = (step: Element): boolean => ["Sum2", "Count"].includes(attribute(step, "type"));
+export const isCounter = (step: Element): boolean => ["Sum", "LineItemIncrement"].includes(attribute(step, "type"));
+
+export function readWiring(map: Element, from: Profile | undefined, to: Profile | undefined): Wiring {
+  const steps = new Map(childOf(map, "Functions").children.map((step) => [attribute(step, "key"), step]));
+  const inputs = new Map([...steps.values()].map((step) => [step, new Map<string, Source>()]));
+  const assignments = new Map<string, Assignment>();
+  const strays: Element[] = [];
+  const assignmentFor = (line: Element): Assignment | undefined => {
+    const [key, instance] = [attribute(line, "toKey"), attribute(line, "toTagListKey").replace(/^0$/, "")];
+    const target = referenceTo(to, key, instance);
+    if (target === undefined) strays.push(line);
+    else if (!assignments.has(`${key} ${instance}`)) assignments.set(`${key} ${instance}`, { target, sources: [] });
+    return assignments.get(`${key} ${instance}`);
+  };
+  const sourceOf = (line: Element): Source => {
+    const step = steps.get(attribute(line, "fromFunction"));
+    const isFunction = attribute(line, "fromType") === "function";
+    if (isFunction && step !== undefined && attribute(line, "toType") !== "function")
+      return { kind: "function", step, port: attribute(line, "fromKey") };
+    if (/^[1-9]/.test(attribute(line, "fromCacheJoinKey")))
+      return { kind: "lost", line, reason: "comes from a joined cache" };
+    const reference = isFunction
+      ? undefined
+      : referenceTo(from, attribute(line, "fromKey"), attribute(line, "fromTagListKey"));
+    return reference === undefined
+      ? { kind: "lost", line, reason: "starts at something that is not there" }
+      : { kind: "field", reference };
+  };
+  for (const line of childOf(map, "Mappings").children) {
+    const step = steps.get(attribute(line, "toFunction"));
+    if (attribute(line, "toType") !== "function") assignmentFor(line)?.sources.push(sourceOf(line));
+    else if (step === undefined) strays.push(line);
+    else inputs.get(step)!.set(attribute(line, "toKey"), sourceOf(line));
+  }
+  for (const fallback of within(childOf(map, "Defaults"), "Default").filter(
+    (each) => attribute(each, "value") !== "",
+  )) {
+    const assignment = assignmentFor(fallback);
+    if (assignment !== undefined) assignment.fallback = attribute(fallback, "value");
+  }
+  const sinks = [...steps.values()].filter((step) => outputPorts(step).length === 0);
+  return { assignments: [...assignments.values()], inputs, sinks, strays };
+}
+
+/** What feeds the input of a step at a position. */
+export function sourceAt({ inputs }: Wiring, step: Element, position: number): Source | undefined {
+  const port = inputPorts(step).at(position);
+  return port && inputs.get(step)?.get(attribute(port, "key"));
+}
+
+/** The fields that a source's value goes by. A total goes only by the field that it is grouped on. */
+export function fieldsOf(wiring: Wiring, source: Source | undefined): Reference[] {
+  if (source?.kind !== "function") return source?.kind === "field" ? [source.reference] : [];
+  const feeds = isAggregate(source.step)
+    ? [sourceAt(wiring, source.step, 1)]
+    : [...(wiring.inputs.get(source.step)?.values() ?? [])];
+  return feeds.flatMap((feed) => fieldsOf(wiring, feed));
+}
+
+/** The loops that some fields lie in, each once and after those around it. */
+export const loopsAround = (fields: readonly Reference[]): Loop[] => [
+  ...new Map(fields.flatMap(loopsOf).map((loop) => [loop.id, loop])).values(),
+];

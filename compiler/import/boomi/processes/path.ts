@@ -1,0 +1,145 @@
+/** One document's way through a process, and the properties that it can see. */
+import { printText } from "../../print.js";
+import { type Block, failing, type Place } from "../block.js";
+import { remember } from "../caches.js";
+import { type Document, textOf } from "../documents.js";
+import { known, learn, note, type Unit } from "../project.js";
+import { definitionOf, isProcessProperty, NOW, propertyName, secretConnection, stateOf } from "../properties.js";
+import { asPresentText, asText, call, optional, orValue, required, type Value } from "../values.js";
+import type { Graph } from "./graph.js";
+import type { Frame } from "./loops.js";
+
+/** What becomes one `process`: a whole Boomi process, or the shapes after lines meet. */
+export interface Routine {
+  readonly unit: Unit;
+  readonly graph: Graph;
+  /** What findings about it are kept under. */
+  readonly key: string;
+  /** The last value given to each of the run's properties. One with no block was given somewhere out of sight. */
+  readonly bindings: Map<string, { readonly value?: Value; readonly block?: Block }>;
+  /** Steps that end it. */
+  readonly ending: Set<string>;
+}
+
+interface Course {
+  readonly block: Block;
+  readonly document: Document;
+  /** The outermost loop around it. */
+  readonly frame?: Frame;
+  /** A Try/Catch above it takes errors of the whole process. */
+  readonly catchesAll?: boolean;
+  /** A Branch above it has more paths to run. */
+  readonly hasSiblings?: boolean;
+}
+
+export class Path implements Place {
+  readonly unit: Unit;
+  readonly block: Block;
+  readonly document: Document;
+
+  constructor(
+    readonly routine: Routine,
+    readonly course: Course,
+    readonly properties = new Map<string, Value>(),
+  ) {
+    this.unit = routine.unit;
+    this.block = course.block;
+    this.document = course.document;
+  }
+
+  /** A copy, whose document properties are its own. */
+  with(changes: Partial<Course> = {}, properties: Readonly<Record<string, Value>> = {}): Path {
+    return new Path(
+      this.routine,
+      { ...this.course, ...changes },
+      new Map([...this.properties, ...Object.entries(properties)]),
+    );
+  }
+
+  /** Writes the steps of a block inside this one. */
+  nested(write: (path: Path) => void): Block {
+    const path = this.with({ block: this.block.inner() });
+    write(path);
+    return path.block;
+  }
+
+  /** A property of the document, if this path has set it. */
+  bound(id: string): Value | undefined {
+    learn(this.unit.project, `uses ${this.unit.name}`, id);
+    return this.properties.get(id);
+  }
+
+  // These two are copied with a spread, so they cannot be methods.
+  readonly read = (id: string): Value => {
+    const { project } = this.unit;
+    if (id === NOW) return required("now()", "instant");
+    if (id.startsWith("secret."))
+      return required(
+        this.block.let(propertyName(project, id), `${secretConnection(project, id.slice("secret.".length))}.read()`),
+      );
+    if (id === "meta.base.size") return required(`${textOf(this, this.document)}.toBytes().length().toText()`);
+    if (!isProcessProperty(id)) return this.bound(id) ?? this.parameter(id);
+    this.course.frame?.reads.add(id);
+    if (this.isShared(id))
+      return orValue(
+        optional(this.block.let(propertyName(project, id), remember(this, "get", printText(id)))),
+        this.initial(id),
+      );
+    const binding = this.routine.bindings.get(id);
+    if (binding?.value !== undefined && binding.block !== undefined && this.block.isInside(binding.block))
+      return binding.value;
+    if (binding !== undefined) learn(project, "shared", id);
+    return this.initial(id);
+  };
+
+  readonly write = (id: string, given: Value): void => {
+    const { project } = this.unit;
+    learn(project, `writes ${this.routine.key}`, id);
+    if (isProcessProperty(id) && this.course.frame?.reads.has(id)) learn(project, "shared", id);
+    if (isProcessProperty(id) && this.isShared(id))
+      return this.block.add(remember(this, "put", printText(id), asText(given)));
+    const text = asPresentText(given);
+    const value = { ...text, code: this.block.let(propertyName(project, id), text.code) };
+    if (isProcessProperty(id)) this.routine.bindings.set(id, { value, block: this.block });
+    else this.properties.set(id, value);
+  };
+
+  /** Notes that something called from here has set one of the run's properties. */
+  forget(id: string): void {
+    learn(this.unit.project, `writes ${this.routine.key}`, id);
+    if (this.course.frame?.reads.has(id)) learn(this.unit.project, "shared", id);
+    this.routine.bindings.set(id, {});
+  }
+
+  /** Whether a property is kept in the run's memory, since no `let` reaches every place that reads it. */
+  private isShared(id: string): boolean {
+    return ["shared", "persisted"].some((set) => known(this.unit.project, set).has(id));
+  }
+
+  private parameter(id: string): Value {
+    const name = propertyName(this.unit.project, id);
+    learn(this.unit.project, `reads ${this.routine.key}`, id);
+    if (/^(meta|connector)\./.test(id) && this.routine.key === this.unit.name)
+      note(this.unit, "differs", `Nothing sets ${id} before it is read, so it is the parameter ${name}.`);
+    return optional(name);
+  }
+
+  /** What one of the run's properties is before anything here sets it. */
+  private initial(id: string): Value {
+    const { project } = this.unit;
+    const definition = definitionOf(project, id);
+    if (definition?.variable !== undefined) return this.read(`secret.${definition.variable}`);
+    const state = stateOf(project, id);
+    const given =
+      state === undefined ? this.parameter(id) : orValue(optional(call("filled", state)), this.parameter(id));
+    if (id.startsWith("process.")) return given;
+    if (definition?.constant !== undefined) return orValue(given, required(definition.constant));
+    return orValue(
+      given,
+      failing(
+        this.unit,
+        `The Process Property component of ${propertyName(project, id)} is not in the export. Give it as a parameter.`,
+      ),
+    );
+  }
+}

@@ -1,0 +1,190 @@
+/** Declares processes. What they take and give is known from the pass before. */
+import { printComment, printText } from "../../print.js";
+import { Block, kept } from "../block.js";
+import { connectionOf, kindOf } from "../connectors/connections.js";
+import { operationOf } from "../connectors/index.js";
+import { subscription } from "../connectors/messaging.js";
+import { documentOf } from "../documents.js";
+import { claim, docOf, known, learn, note, type Project, type Unit } from "../project.js";
+import { isProcessProperty, propertyName, stateOf } from "../properties.js";
+import { attribute, childOf, type Element, nothing, within } from "../xml.js";
+import { type Graph, reachedFrom, readGraph, type Shape, titleOf } from "./graph.js";
+import { each } from "./loops.js";
+import { Path } from "./path.js";
+import { connectorAction } from "./shapes.js";
+import { enter, leave, onward } from "./walk.js";
+
+/** Whether a process is called with a whole batch, because one of its shapes needs all of it. */
+export const takesBatch = (project: Project, key: string): boolean =>
+  ["gathering", "called"].every((set) => known(project, set).has(key));
+
+/** The document properties that go back to a caller. */
+export const returnedProperties = ({ project, name }: Unit): string[] =>
+  [...known(project, `writes ${name}`)].filter((id) => !isProcessProperty(id));
+
+/** What a process gives for each returned document: its rows, its text, or a record that also says where it left. */
+export function resultOf(unit: Unit): { kind: "rows" | "text" | "record"; type: string } | undefined {
+  const { project, name } = unit;
+  const returns = known(project, `returns ${name}`);
+  if (returns.size === 0) return undefined;
+  const forms = [...known(project, `forms ${name}`)];
+  if (!known(project, "called").has(name)) {
+    return forms.length === 1 && forms[0] !== "text" && !known(project, "listening").has(name)
+      ? { kind: "rows", type: forms[0] }
+      : { kind: "text", type: "text" };
+  }
+  const fields = returnedProperties(unit).map((id) => `, ${propertyName(project, id)}: text?`);
+  return returns.size === 1 && fields.length === 0
+    ? { kind: "text", type: "text" }
+    : { kind: "record", type: `{ returnedBy: text, returnedBody: text${fields.join("")} }` };
+}
+
+interface Head {
+  readonly key: string;
+  readonly name: string;
+  readonly doc: string;
+  readonly takesDocuments: boolean;
+  readonly trigger?: string;
+}
+
+function saveProperties(path: Path): void {
+  const { project } = path.unit;
+  for (const id of known(project, `writes ${path.routine.key}`)) {
+    const state = stateOf(project, id);
+    if (state === undefined) continue;
+    const last = path.block.let(`last ${propertyName(project, id)}`, `memory.get(run.startedAt, ${printText(id)})`);
+    path.block.add(`if ${last} != null {\nset ${state} = ${last}\n}`);
+    note(
+      path.unit,
+      "differs",
+      "A persisted property is saved only by a run that succeeds, and has one value for all processes.",
+    );
+  }
+}
+
+function declareRoutine(
+  unit: Unit,
+  graph: Graph,
+  { key, name, doc, takesDocuments, trigger }: Head,
+  write: (path: Path) => void,
+): void {
+  const { project } = unit;
+  const properties = [...known(project, `reads ${key}`)].map((id) => propertyName(project, id));
+  const block = Block.of(unit, properties);
+  const isBatch = takesDocuments && takesBatch(project, key);
+  const document =
+    takesDocuments || trigger !== undefined
+      ? documentOf("input", isBatch ? "text" : "document")
+      : documentOf('""', "text");
+  const path = new Path({ unit, graph, key, bindings: new Map(), ending: new Set() }, { block, document });
+  unit.declarations.set(name, "");
+  if (trigger !== undefined) block.add(trigger);
+  if (isBatch) each(path, "input in inputs", write);
+  else write(path);
+  saveProperties(path);
+  for (const step of path.routine.ending) block.add(step);
+  const parameters = [
+    ...(takesDocuments ? [isBatch ? "inputs: [text]" : 'input: document = ""'] : []),
+    ...properties.map((property) => `${property}: text? = null`),
+  ];
+  const result = resultOf(unit);
+  unit.declarations.set(
+    name,
+    `${doc}process ${name}(${parameters.join(", ")})${result === undefined ? "" : ` -> [${result.type}]`} {\n${block.text}}`,
+  );
+}
+
+export function declareShared(unit: Unit, graph: Graph, shape: Shape, key: string, name: string): void {
+  const doc = printComment("///", `What ${unit.name} does from ${titleOf(shape)} on, where several lines meet.`);
+  declareRoutine(unit, graph, { key, name, doc, takesDocuments: true }, (path) => enter(path, shape));
+}
+
+/** A web service is a listener that calls the process, and answers with what it returns. */
+function declareListener(unit: Unit, operation: Element): void {
+  const { project } = unit;
+  const [kind, object] = [
+    attribute(operation, "operationType").toLowerCase(),
+    attribute(operation, "objectName").replace(/[^\w.-]/g, ""),
+  ];
+  const method = attribute(operation, "inputType") === "none" ? "GET" : "POST";
+  const path = `/ws/simple/${object === "" ? unit.name : kind.replace(/\W/g, "") + object[0].toUpperCase() + object.slice(1)}`;
+  if (operation === nothing)
+    note(unit, "differs", `Its operation is not in the export, so it listens for POST at ${path}.`);
+  const given = [...known(project, `reads ${unit.name}`)].flatMap((id) => {
+    const [, part, name] = /^(?:process|dynamicdocument)\.(query|inheader)_(.+)$/.exec(id) ?? [];
+    return name === undefined
+      ? []
+      : [`, ${propertyName(project, id)}: input.${part === "query" ? "query" : "headers"}[${printText(name)}]`];
+  });
+  const called = `${unit.name}(input${given.join("")})`;
+  const steps = resultOf(unit) === undefined ? called : `let replies = ${called}\nrespond 200, replies.join("")`;
+  const name = claim(project, `${unit.name}Listener`);
+  unit.declarations.set(
+    name,
+    `process ${name}() {\non input in ${connectionOf(unit, "", "listener")}.listen("${method}", ${printText(path)})\n${steps}\n}`,
+  );
+}
+
+function reportOn(unit: Unit, { shapes, start }: Graph): void {
+  const reached = reachedFrom(start);
+  const notes = shapes.filter(({ type }) => type === "note");
+  const unreached = shapes.filter((shape) => !reached.has(shape) && !notes.includes(shape));
+  if (unreached.length > 0)
+    note(unit, "remark", `No line leads to these shapes, which are left out: ${unreached.map(titleOf).join(", ")}.`);
+  for (const shape of reached) {
+    if (shape.lines.some(({ target }) => target === undefined))
+      note(unit, "remark", `${titleOf(shape)} has a line that is not connected, and its documents end there.`);
+  }
+  const passedOver = [...reached].filter(({ name }) => !unit.shapes.has(name));
+  if (passedOver.length > 0)
+    note(
+      unit,
+      "remark",
+      `No outcome leads to these shapes, which are left out: ${passedOver.map(titleOf).join(", ")}.`,
+    );
+  const texts = notes
+    .map(({ element }) => within(element, "noteText")[0]?.text.trim() ?? "")
+    .filter((text) => text !== "");
+  if (texts.length > 0)
+    unit.declarations.set(`${unit.name} notes`, kept(`Notes on the canvas:\n${texts.join("\n\n")}`));
+  if (within(childOf(unit.component.envelope, "processOverrides"), "field", "PropertyOverride").length > 0)
+    note(
+      unit,
+      "remark",
+      "What it declares as extensions is set through environment variables and parameters. An export does not hold their values.",
+    );
+}
+
+export function convertProcess(unit: Unit): void {
+  const { project, name } = unit;
+  const graph = readGraph(unit.component.body);
+  const { start } = graph;
+  const action = start?.settings ?? nothing;
+  const isListener = /listen/i.test(attribute(action, "actionType"));
+  const kind = isListener ? kindOf(attribute(action, "connectorType")) : undefined;
+  const operation = operationOf(project, action);
+  if (isListener) learn(project, "listening", name);
+  const trigger =
+    kind === "broker"
+      ? `on input in ${connectionOf(unit, attribute(action, "connectionId"), kind)}.listen(${subscription(project, action, operation, name)})`
+      : undefined;
+  const takesDocuments = action.name === "passthroughaction" || kind === "listener";
+  if (!isListener && !takesDocuments)
+    note(unit, "remark", "An export holds no schedule. To have one, make `on schedule(...)` the first step.");
+  declareRoutine(unit, graph, { key: name, name, doc: docOf(unit), takesDocuments, trigger }, (path) => {
+    if (start === undefined) return note(unit, "remark", "It has no Start shape, and does nothing.");
+    unit.shapes.set((unit.shape = start.name), false);
+    if (takesDocuments || trigger !== undefined || action.name === "noaction" || action === nothing)
+      onward(path, start);
+    else if (action.name === "connectoraction" && !isListener) connectorAction(path, start);
+    else
+      leave(
+        path,
+        start,
+        `is started by ${attribute(action, "connectorType") || action.name}, which has no counterpart here`,
+      );
+    unit.shape = undefined;
+  });
+  if (kind === "listener") declareListener(unit, operation);
+  reportOn(unit, graph);
+}

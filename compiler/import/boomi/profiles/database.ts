@@ -1,0 +1,52 @@
+/** Database profiles: a row for each statement. Between shapes, rows are JSON Lines. */
+import { distinctNames } from "../../names.js";
+import { kept } from "../block.js";
+import { note, type Unit } from "../project.js";
+import { attribute, childOf, type Element, firstWithin, nothing, within } from "../xml.js";
+import { makeScalar, newPart, newProfile, type Part, type Profile, register } from "./parts.js";
+
+export const statementsOf = ({ unit }: Profile): Element[] => within(unit.component.body, "DBStatement");
+
+/** The part that holds a statement's rows. */
+export const rowsOf = (profile: Profile, statement: Element): Part =>
+  profile.root.children.find((child) => child.element === statement) ?? profile.root;
+
+function addColumns(profile: Profile, row: Part, statement: Element, isRead: boolean): void {
+  const distinct = distinctNames();
+  const kinds = isRead ? ["DatabaseElement"] : ["DatabaseElement", "DBCondition", "DBParameter"];
+  row.isList = true;
+  register(profile, statement, row);
+  for (const column of within(statement, ...kinds)) {
+    const part = newPart(row, distinct(attribute(column, "name").replace(/\/|^\.\.$/g, "_") || "column"), column);
+    register(profile, column, part);
+    makeScalar(profile, part);
+  }
+}
+
+export function databaseProfile(unit: Unit): Profile {
+  const profile = newProfile(unit, { kind: "jsonl" }, nothing);
+  const statements = statementsOf(profile);
+  const isRead = attribute(firstWithin(unit.component.body, "DatabaseGeneralInfo"), "executionType") !== "dbwrite";
+  for (const statement of statements) {
+    const label = `${attribute(statement, "statementType").replace(/^dynamic/, "")}${statement === statements[0] ? "" : statements.indexOf(statement) + 1}`;
+    addColumns(
+      profile,
+      statements.length === 1 ? profile.root : newPart(profile.root, label.replace(/\W/g, "") || "rows", statement),
+      statement,
+      isRead,
+    );
+  }
+  const sql = statements.map(
+    (statement) =>
+      childOf(statement, "sql").text.trim() ||
+      `${attribute(statement, "statementType")} ${attribute(statement, "tableName", "storedProcedure")}`,
+  );
+  unit.declarations.set(unit.name, "");
+  if (sql.join("").trim() !== "")
+    unit.declarations.set(
+      `${unit.name} statements`,
+      kept(`Where a process uses ${unit.name}, it runs:\n${sql.join("\n")}`),
+    );
+  if (isRead) note(unit, "differs", "Columns are matched to fields by name, ignoring case, and not by position.");
+  return profile;
+}

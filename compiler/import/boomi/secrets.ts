@@ -1,0 +1,161 @@
+/** Takes credentials out of an export before anything else reads it. Each leaves a mark that names a variable. */
+import type { Component } from "./components.js";
+import { attribute, childOf, childrenOf, type Element, isTrue, within } from "./xml.js";
+
+const SECRET_WORDS =
+  "pass(?:word|wd|phrase)|pwd|secret|token|api[-_ ]?key|private[-_ ]?key|access[-_ ]?key|subscription[-_ ]?key|authorization|credentials?";
+const SECRET_NAME = new RegExp(
+  `(?:${SECRET_WORDS})(?:[-_ ]?(?:value|key|header|string|\\d+))?$|(?:^|[-_. ])pass$`,
+  "i",
+);
+const NAMED = `[\\w-]{0,40}?(?:${SECRET_WORDS})`;
+const SPELT_OUT = [
+  new RegExp(`\\b((${NAMED})["']?\\s{0,3}[:=,]\\s{0,3}["'])([^"'{}$\\s,:+][^"'{}\\n]*)(?=["'])`, "gi"),
+  new RegExp(`((?:^|[?&;])(${NAMED})=)([^"'{}$&;\\s()]+)(?=$|[&;"'\\s])`, "gi"),
+  new RegExp(`(<(?:\\w+:)?(${NAMED})(?: [^<>]{0,200})?>)([^<>{}'\\s][^<>{}']*)(?=<)`, "gi"),
+  /(\b(password)\b\s?(?:is\s|:\s?))([^\s"'{}$<]{4,})/gi,
+  /(\b(Bearer|Basic) )((?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{8,})/g,
+  /(()\/\/[^/:\s]{1,200}:)([^/@\s{}]+)(?=@)/g,
+  /(()jdbc:oracle:\w+:\w+\/)([^@\s]+)(?=@)/g,
+];
+
+/** The marks in a text. The group is the variable's name. */
+export const MARK = /\uE000(\w*)\uE001/g;
+
+export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.trim());
+
+/** Words as the name of an environment variable. */
+export function variableName(...words: string[]): string {
+  const name = words
+    .join("_")
+    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+    .toUpperCase();
+  return name
+    .replace(/[^A-Z\d]+/g, "_")
+    .replace(/^_|_$/g, "")
+    .replace(/^(?=\d|$)/, "BOOMI_");
+}
+
+export const markFor = (variable: string): string => `\uE000${variable}\uE001`;
+
+type Hide = (value: string, name: string) => string;
+
+/** The values that an element holds for the thing that it, or a child, names. */
+function hideNamedValues(node: Element, hide: Hide): void {
+  const hideIn = (owner: Element, key: string, name: string): void => {
+    if (attribute(owner, key) !== "") owner.attributes[key] = hide(attribute(owner, key), name);
+  };
+  const names = ["propertyId", "processproperty", "headerName", "elementToSetName", "id", "key", "name"];
+  const secret = names
+    .map((key) => attribute(node, key))
+    .find(isSecretName)
+    ?.replace(/^.*(?:\.| - )/, "");
+  const isEncrypted = ["encrypted", "usesEncryption", "shouldEncrypt"].some((key) => isTrue(node, key));
+  const name =
+    secret ??
+    (isEncrypted || attribute(node, "type") === "password" ? attribute(node, ...names) || "secret" : undefined);
+  if (name !== undefined) {
+    for (const key of ["value", "headerValue", "default", "defaultValue", "processpropertydefaultvalue"])
+      hideIn(node, key, name);
+    const values = [node, ...childOf(node, "sourcevalues").children];
+    const literals = values.flatMap((value) => childrenOf(value, "staticparameter"));
+    // The glue around a token, such as "Bearer ", is no secret.
+    for (const literal of literals.filter(
+      (each) => !/^\W*(Bearer|Basic|Token)?\W*$/i.test(attribute(each, "staticproperty")),
+    ))
+      hideIn(literal, "staticproperty", name);
+  }
+  if (node.name === "definedProcessProperty") {
+    const label = childOf(node, "label").text;
+    if (childOf(node, "type").text !== "password" && (!isSecretName(label) || childOf(node, "type").text === "boolean"))
+      return;
+    for (const value of childrenOf(node, "defaultValue")) value.text = hide(value.text, label);
+    for (const allowed of childrenOf(node, "allowedValues")) allowed.children.length = 0;
+  } else if (node.name === "CrossRefTable") {
+    const headers = within(node, "columnHeader").map(({ text }) => text);
+    for (const row of within(node, "row")) {
+      const cells = within(row, "ref");
+      const headerOf = (cell: Element): string => headers[Number(attribute(cell, "colIdx"))] ?? "";
+      const label = cells.findIndex((cell) => isSecretName(attribute(cell, "value")));
+      cells.forEach((cell, at) => {
+        if (isSecretName(headerOf(cell)) || (label >= 0 && at > label && /value/i.test(headerOf(cell))))
+          hideIn(cell, "value", headerOf(cell));
+      });
+    }
+  } else if (node.name === "FunctionStep" && /^Property[GS]et$/.test(attribute(node, "type"))) {
+    const [property, value] = childOf(node, "Inputs").children;
+    if (value !== undefined && isSecretName(attribute(property, "default")))
+      hideIn(value, "default", attribute(property, "default"));
+  }
+}
+
+/** What `encryptedValues` points at: `//Settings/Auth/@password`, or `field[@id='key']/@value`. */
+function hideEncrypted({ envelope, body }: Component, hide: Hide): void {
+  for (const path of within(envelope, "encryptedValue").map((value) => attribute(value, "path"))) {
+    const [, name, testKey, testValue, key] =
+      /(\w+)(?:\[@(\w+)='([^']*)'\])?(?:\/@(\w+)|\/text\(\))?$/.exec(path) ?? [];
+    for (const node of [body, ...within(body)]) {
+      if (node.name !== name || (testKey !== undefined && node.attributes[testKey] !== testValue)) continue;
+      if (key === undefined && node.text.trim() !== "") node.text = hide(node.text, name);
+      else if (key !== undefined && attribute(node, key) !== "")
+        node.attributes[key] = hide(attribute(node, key), testValue ?? key);
+    }
+  }
+}
+
+function hideSpeltOut(text: string, hide: Hide): string {
+  if (text.length < 6) return text;
+  const mark = (_found: string, before: string, name: string, value: string): string =>
+    before + hide(value, name || "password");
+  return SPELT_OUT.reduce((rest, pattern) => rest.replace(pattern, mark), text);
+}
+
+function removeFrom(component: Component, found: Map<string, string>): void {
+  const given = new Map<string, string>();
+  const hide: Hide = (value, name) => {
+    if (hasMark(value)) return value;
+    const wanted = variableName(component.name, name);
+    let variable = wanted;
+    for (let count = 2; (given.get(variable) ?? value) !== value; count++) variable = `${wanted}_${count}`;
+    given.set(variable, value);
+    // Only what looks made up is hunted elsewhere: "password" itself is a common password.
+    if (value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value)) found.set(value, markFor(variable));
+    return markFor(variable);
+  };
+  hideEncrypted(component, hide);
+  const isProfile = component.type.startsWith("profile.");
+  for (const node of within(component.envelope)) {
+    if (!isProfile) hideNamedValues(node, hide);
+    for (const [key, value = ""] of Object.entries(node.attributes)) {
+      if (value === "" || (isProfile && key !== "comments" && key !== "description")) continue;
+      const isSecret = isSecretName(key) && !/^(true|false|NONE)$/.test(value);
+      node.attributes[key] = isSecret ? hide(value, key) : hideSpeltOut(value, hide);
+    }
+    if (node.text.trim() === "") continue;
+    const isSecret = isSecretName(node.name) || node.name === "CertificateData" || node.text.includes("PRIVATE KEY");
+    node.text = isSecret ? hide(node.text, node.name) : hideSpeltOut(node.text, hide);
+  }
+}
+
+/** Changes the components in place. A credential that one of them names is also removed from the others. */
+export function removeSecrets(components: readonly Component[]): void {
+  const found = new Map<string, string>();
+  for (const component of components) removeFrom(component, found);
+  if (found.size === 0) return;
+  const known = new RegExp(
+    [...found.keys()]
+      .map((value) =>
+        value.slice(0, 200).replace(/\W/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`),
+      )
+      .join("|"),
+    "g",
+  );
+  const clean = (text: string): string => text.replace(known, (value) => found.get(value) ?? markFor("SECRET"));
+  for (const node of components.flatMap(({ envelope }) => within(envelope))) {
+    node.text = clean(node.text);
+    for (const [key, value = ""] of Object.entries(node.attributes))
+      if (!/id$|key$|^name$/i.test(key)) node.attributes[key] = clean(value);
+  }
+}

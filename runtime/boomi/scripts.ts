@@ -1,0 +1,140 @@
+/** Runs Boomi's JavaScript as it was written: in sloppy mode, with globals of its own. This is no sandbox. */
+import { compileFunction, createContext, runInContext } from "node:vm";
+import { cached } from "../values/cached.js";
+import { dateMask } from "../values/date-mask.js";
+import { Instant } from "../values/instant.js";
+import { zone } from "../values/zone.js";
+import { javaClasses, properties as javaProperties, stringMethods, TextStream } from "./java.js";
+
+type Maybe = string | null | undefined;
+
+export interface Property {
+  name: string;
+  value?: Maybe;
+}
+
+export interface ScriptDocument {
+  body: string;
+  properties: Property[];
+}
+
+const INTERNAL_MASK = "yyyyMMdd HHmmss.SSS";
+
+const valuesOf = (list: readonly Property[]): Map<string, string> =>
+  new Map(list.flatMap(({ name, value }) => (typeof value === "string" ? [[name, value]] : [])));
+const listOf = (values: ReadonlyMap<string, string>): Property[] =>
+  [...values].map(([name, value]) => ({ name, value }));
+
+function javaGlobals(values: Map<string, string>): Record<string, unknown> {
+  const log = (message: unknown): boolean => process.stderr.write(`${String(message)}\n`);
+  const logger = { info: log, warning: log, severe: log, fine: () => undefined };
+  const ExecutionUtil = {
+    getDynamicProcessProperty: (name: string) => values.get(`process.${name}`) ?? null,
+    setDynamicProcessProperty: (name: string, value: unknown) =>
+      void values.set(`process.${name}`, textOf(value) ?? ""),
+    getProcessProperty: (id: string, key: string) => values.get(`definedprocess.${id}@${key}`) ?? null,
+    setProcessProperty: (id: string, key: string, value: unknown) =>
+      void values.set(`definedprocess.${id}@${key}`, textOf(value) ?? ""),
+    getBaseLogger: () => logger,
+  };
+  const classes: Record<string, unknown> = { ...javaClasses, "com.boomi.execution.ExecutionUtil": ExecutionUtil };
+  const packages: Record<string, unknown> = {};
+  const simple: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(classes)) {
+    const path = name.split(".");
+    const last = path.pop()!;
+    path.reduce((at, step) => (at[step] ??= {}) as Record<string, unknown>, packages)[last] = value;
+    if (last !== "String") simple[last] = value;
+  }
+  const type = (name: string): unknown => {
+    if (!Object.hasOwn(classes, name)) throw new Error(`the Java class ${name} is not available`);
+    return classes[name];
+  };
+  const ignore = (): void => undefined;
+  return {
+    ...simple,
+    ...packages,
+    Packages: packages,
+    Java: { type },
+    load: ignore,
+    importClass: ignore,
+    importPackage: ignore,
+    print: log,
+  };
+}
+
+/** A script as a function of its variables, which gives their last values. */
+const compiled = cached((key: string) => {
+  const [source, names] = JSON.parse(key) as [string, string[]];
+  const values = new Map<string, string>();
+  const globals = createContext(javaGlobals(values));
+  Object.assign(runInContext("String.prototype", globals) as object, stringMethods);
+  const builtIn = new Set(Object.keys(globals));
+  // A script may end early with `return`.
+  const body = `try {${source}\n} catch (thrown) { var $failed = true; throw thrown; } finally { if (!$failed) return [${names.join(", ")}]; }`;
+  const script = compileFunction(body, names, { parsingContext: globals }) as (...args: unknown[]) => unknown[];
+  return (args: unknown[], given: readonly Property[]): { results: unknown[]; values: Map<string, string> } => {
+    values.clear();
+    for (const [name, value] of valuesOf(given)) values.set(name, value);
+    try {
+      return { results: script(...args), values };
+    } finally {
+      // What one document left behind must not reach the next.
+      for (const name of Object.keys(globals)) if (!builtIn.has(name)) delete globals[name];
+    }
+  };
+});
+
+function textOf(value: unknown): string | undefined {
+  if (value === null || value === undefined) return undefined;
+  if (Object.prototype.toString.call(value) !== "[object Date]") return (value as { toString(): string }).toString();
+  return dateMask(INTERNAL_MASK).formatInstant(Instant.fromEpochMilliseconds((value as Date).getTime()));
+}
+
+function argumentOf({ name, type, value }: { name: string; type: string; value?: Maybe }): unknown {
+  if (type !== "integer" && type !== "float" && type !== "datetime") return value ?? "";
+  if (!value?.trim()) return null;
+  const number =
+    type === "datetime"
+      ? dateMask(INTERNAL_MASK).readInstant(value, 0, value.length, zone("UTC"))?.epochMilliseconds
+      : Number(value);
+  if (number === undefined || !Number.isFinite(number))
+    throw new Error(`${name} is ${JSON.stringify(value)}, which is no ${type}`);
+  return type === "datetime" ? new Date(number) : type === "integer" ? Math.trunc(number) : number;
+}
+
+/** Runs a map function, whose inputs and outputs are its variables. */
+export function runMapScript(
+  source: string,
+  inputs: readonly { name: string; type: string; value?: Maybe }[],
+  outputs: readonly string[],
+  properties: readonly Property[],
+): (string | undefined)[] {
+  const given = new Map(inputs.map((input) => [input.name, argumentOf(input)]));
+  const names = [...new Set([...given.keys(), ...outputs])];
+  const { results } = compiled(JSON.stringify([source, names]))(
+    names.map((name) => given.get(name) ?? null),
+    properties,
+  );
+  return outputs.map((name) => textOf(results[names.indexOf(name)]));
+}
+
+/** Runs a Data Process script on a batch. */
+export function runDocumentScript(
+  source: string,
+  documents: readonly ScriptDocument[],
+  properties: readonly Property[],
+): { documents: ScriptDocument[]; properties: Property[] } {
+  const stored: ScriptDocument[] = [];
+  const dataContext = {
+    getDataCount: () => documents.length,
+    getStream: (at: number) => new TextStream(documents[at].body),
+    getProperties: (at: number) => javaProperties(valuesOf(documents[at].properties)),
+    storeStream(stream: unknown, own = javaProperties()) {
+      if (!(stream instanceof TextStream)) throw new Error("storeStream takes a stream");
+      stored.push({ body: stream.content, properties: listOf(own.values) });
+    },
+  };
+  const { values } = compiled(JSON.stringify([source, ["dataContext"]]))([dataContext], properties);
+  return { documents: stored, properties: listOf(values) };
+}

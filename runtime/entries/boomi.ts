@@ -1,0 +1,3 @@
+export { RunMemory, Secret } from "../boomi/memory.js";
+export { runDocumentScript, runMapScript } from "../boomi/scripts.js";
+export * from "../boomi/values.js";
