@@ -2,6 +2,7 @@
 import type { Expression, Variable } from "../ir/expressions.js";
 import type { Aggregate, Loop, Step } from "../ir/steps.js";
 import { present, type Type } from "../ir/types.js";
+import { computedUnits, type Units } from "../lower/fusion/units.js";
 import { bindingCode, braced } from "./blocks.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { firstFree } from "./names.js";
@@ -105,6 +106,15 @@ function zeroCode(type: Type, scope: Scope): string {
   return type.kind === "duration" ? zero("0s") : "0";
 }
 
+/** The units of each document's value, for a sum that a fused loop keeps as a whole number. */
+function summedUnits({ function: name, value, variable: { type } }: Aggregate): Units | undefined {
+  const found = name === "sum" && value !== undefined ? computedUnits(value) : undefined;
+  return type.kind === "decimal" && found?.scale === type.scale ? found : undefined;
+}
+
+const addUnitsCode = (total: string, units: string, scope: Scope): string =>
+  `${total} = ${call(scope.runtime("addUnits", "fusion"), total, units)};`;
+
 function sumCode(type: Type, total: string, value: string, step: Step, scope: Scope): string {
   if (type.kind === "decimal") return `${total}.plus(${value})`;
   if (type.kind === "duration") return `${total}.add(${value})`;
@@ -133,6 +143,7 @@ function aggregateCode(
     case "count":
       return { initial: "0", update: ifSet(`${total}++;`) };
     case "sum":
+      if (summedUnits(aggregate)) return { initial: "0", update: addUnitsCode(total, value, scope) };
       return {
         initial: zeroCode(present(type), scope),
         update: ifSet(`${total} = ${sumCode(present(type), total, value, step, scope)};`),
@@ -172,6 +183,7 @@ function mergeCode(step: Extract<Step, { kind: "group" }>, keys: ReadonlyMap<Var
       case "count":
         return `${total} += ${more};`;
       case "sum":
+        if (summedUnits(aggregate)) return addUnitsCode(total, more, inner);
         return `${total} = ${sumCode(present(aggregate.variable.type), total, more, step, inner)};`;
       case "avg":
         return `${total} = { sum: ${sumCode(averaged(aggregate), `${total}.sum`, `${more}.sum`, step, inner)}, count: ${total}.count + ${more}.count };`;
@@ -194,7 +206,10 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
   const averages = new Map(
     step.aggregates.filter((part) => part.function === "avg").map((part) => [part.variable, part]),
   );
+  const inUnits = new Map(step.aggregates.map((part) => [part.variable, summedUnits(part)]));
   const members = variables.map((variable) => {
+    if (inUnits.get(variable))
+      return `${propertyKey(keys.get(variable)!)}: ${scope.module.runtimeType("Units", "fusion")}`;
     const average = averages.get(variable);
     const type = average
       ? `{ sum: ${typeCode(averaged(average), scope.module)}; count: number }`
@@ -212,7 +227,9 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
       return inner.nameOf(variable);
     };
     const keyValues = step.keys.map(({ value, variable }) => ({ code: computed(value, variable), type: value.type }));
-    const values = step.aggregates.map(({ value, variable }) => (value === undefined ? "" : computed(value, variable)));
+    const values = step.aggregates.map(({ value, variable }) =>
+      value === undefined ? "" : computed(inUnits.get(variable)?.units ?? value, variable),
+    );
     const [key, group] = [inner.fresh("key"), inner.fresh("group")];
     const totals = step.aggregates.map((aggregate, index) =>
       aggregateCode(
@@ -243,6 +260,12 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
       .map((variable) => {
         const local = inner.declare(variable);
         const average = averages.get(variable);
+        const scale = inUnits.get(variable)?.scale;
+        if (scale !== undefined) {
+          const units = inner.fresh(`${variable.name}Units`);
+          statements.push(`const ${local} = ${call(inner.runtime("decimalOfUnits", "fusion"), units, String(scale))};`);
+          return entry(keys.get(variable)!, units);
+        }
         if (average === undefined) return entry(keys.get(variable)!, local);
         const totals = inner.fresh(`${variable.name}Totals`);
         const quotient =

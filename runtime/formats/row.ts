@@ -1,4 +1,6 @@
 import { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
+import type { Index } from "../values/compare.js";
+import { ISO_DATE } from "../values/date-digits.js";
 import type { DateMask } from "../values/date-mask.js";
 import { Decimal } from "../values/decimal.js";
 import { Duration, Instant } from "../values/instant.js";
@@ -7,7 +9,7 @@ import type { NumberMask } from "../values/number-mask.js";
 import type { Units } from "../values/units.js";
 import type { Zone } from "../values/zone.js";
 import type { Choices } from "./choices.js";
-import { KeyCache } from "./key-cache.js";
+import { cacheOf, KeyCache } from "./key-cache.js";
 import { fieldFailure } from "./row-failure.js";
 import { BOOLEANS, boolSpellingAt, bytesAt, choiceAt, decimalAt, floatAt, formOf } from "./row-values.js";
 import { intAt, jsonAt, temporalAt, textAt } from "./row-values.js";
@@ -123,10 +125,16 @@ export class Row {
 
   /** `text`, for a field that is likely to hold the same again. */
   key(field: number): string {
-    if (!isCopyable(this.flags(field))) return this.text(field);
-    const { table } = this;
-    const cache = (table.keys[field] ??= new KeyCache());
-    return cache.textOf(table, this.start(field), this.end(field)) ?? this.text(field);
+    const cache = (this.table.keys[field] ??= new KeyCache((text) => text));
+    return this.fits(field, cache) ? cache.get(this.table, this.start(field), this.end(field)) : this.text(field);
+  }
+
+  /** What an index has under a `text` field. */
+  lookUp<V>(field: number, index: Index<string, V>): V | undefined {
+    const cache = cacheOf(index);
+    return cache === undefined || !this.fits(field, cache)
+      ? index.get(this.text(field))
+      : cache.get(this.table, this.start(field), this.end(field));
   }
 
   /** Whether a `text` field holds this. */
@@ -192,8 +200,8 @@ export class Row {
   }
 
   int(field: number, mask?: NumberMask): number {
-    const units = mask === undefined ? this.units(field) : NaN;
-    return !Number.isNaN(units) && this.places === 0 ? units : intAt(this, field, mask);
+    const units = mask === undefined ? this.smallUnits(field, 0) : -1;
+    return units >= 0 ? units : this.anyInt(field, mask);
   }
 
   float(field: number, mask?: NumberMask): number {
@@ -215,12 +223,16 @@ export class Row {
 
   /** The units of `decimal(field, scale)`. */
   scaled(field: number, scale: number): Units {
-    const units = this.units(field);
-    return !Number.isNaN(units) && this.places === scale ? units : this.decimal(field, scale).units;
+    const units = this.smallUnits(field, scale);
+    return units >= 0 ? units : this.decimal(field, scale).units;
   }
 
   date(field: number, mask?: DateMask): LocalDate {
-    return this.temporal(field, readDate, mask, undefined) ?? this.looseTemporal(field, "date", readDate, mask);
+    const { slots, bytes } = this.table;
+    const at = this.slot(field);
+    const digits = mask === undefined ? ISO_DATE : mask.digits;
+    const date = isCopyable(slots[at + FLAGS]) ? digits?.read(bytes, slots[at + START], slots[at + END]) : undefined;
+    return date ?? this.anyDate(field, mask);
   }
 
   time(field: number, mask?: DateMask): LocalTime {
@@ -340,6 +352,38 @@ export class Row {
     if (flags & NUMBER) return byte === POINT;
     if (marks === "either") return places !== 3 && (byte === POINT || byte === COMMA);
     return byte === (marks === "declaredComma" ? COMMA : POINT);
+  }
+
+  private fits(field: number, cache: KeyCache<unknown>): boolean {
+    return isCopyable(this.flags(field)) && cache.takes(this.end(field) - this.start(field));
+  }
+
+  private anyDate(field: number, mask: DateMask | undefined): LocalDate {
+    return this.temporal(field, readDate, mask, undefined) ?? this.looseTemporal(field, "date", readDate, mask);
+  }
+
+  /** The units of a number of up to nine characters that has no sign and exactly `scale` places; else -1. */
+  private smallUnits(field: number, scale: number): number {
+    const { slots, bytes } = this.table;
+    const at = (this.base + field * SLOT) | 0;
+    const start = slots[at + START];
+    const end = slots[at + END];
+    const point = scale === 0 ? end : (end - scale - 1) | 0;
+    if ((slots[at + FLAGS] & (SCALAR | ESCAPED)) !== SCALAR || point <= start || end - start > 9) return -1;
+    let units = 0;
+    for (let position = start; position < end; position++) {
+      const digit = (bytes[position] - ZERO) | 0;
+      if (position !== point) {
+        if (digit >>> 0 > 9) return -1;
+        units = (Math.imul(units, 10) + digit) | 0;
+      } else if (!this.isDecimalMark(digit + ZERO, scale, slots[at + FLAGS])) return -1;
+    }
+    return units;
+  }
+
+  private anyInt(field: number, mask: NumberMask | undefined): number {
+    const units = mask === undefined ? this.units(field) : NaN;
+    return !Number.isNaN(units) && this.places === 0 ? units : intAt(this, field, mask);
   }
 
   private temporal<T>(field: number, read: ReadTemporal<T>, mask?: DateMask, zone?: Zone): T | undefined {

@@ -4,7 +4,7 @@ import type { DecimalMarks } from "./number-text.js";
 import { Row } from "./row.js";
 import { LONGEST_COPIED_SLICE, mayShare } from "./sharing.js";
 import { BINARY, classify, END, ESCAPED, FLAGS, LINK, LIST, MOVED, RECORD } from "./slots.js";
-import { SLOT, START, TEXT, VALUE, WIDE } from "./slots.js";
+import { SLOT, SPECIAL, START, TEXT, VALUE, WIDE } from "./slots.js";
 
 /** What differs between formats once a field has been found. */
 export interface Syntax {
@@ -24,6 +24,8 @@ interface Slicing {
 
 /** Bytes after `length` that a scanner may read, so that it can compare several at a time. */
 const SLACK = 16;
+/** The bits of four classes that stop a run. */
+const STOPS = 0x7c7c7c7c;
 const LARGEST_SPARE_BYTES = 256 << 10;
 
 interface Memory {
@@ -59,11 +61,13 @@ export class Table {
   /** How many integers of `slots` are in use. */
   declare size: number;
   declare syntax: Syntax;
+  /** The flags of the bytes that `run` last passed over. */
+  declare passed: number;
   /** The record whose node is at `row.base`, which is 0 unless it is set. */
   declare readonly row: Row;
   declare readonly layout: Layout;
   /** The texts that have been read as keys, by the position of their field. */
-  declare readonly keys: (KeyCache | undefined)[];
+  declare readonly keys: (KeyCache<string> | undefined)[];
   declare private view: string | undefined;
   declare private longestSlice: number;
 
@@ -79,6 +83,7 @@ export class Table {
     this.syntax = syntax;
     this.layout = layout;
     this.keys = [];
+    this.passed = 0;
     this.view = undefined;
     this.longestSlice = 0;
     this.row = new Row(this, undefined);
@@ -190,6 +195,33 @@ export class Table {
     slots[last] = item;
     slots[slot + END]++;
     return item;
+  }
+
+  /**
+   * Scans up to the first byte whose class is above SPECIAL and WIDE, and leaves in `passed` which of those two it met. Taking
+   * four bytes at a time leaves the processor one branch to guess for them, and none for where in them the run ends.
+   */
+  run(classes: Uint8Array, start: number): number {
+    const { words } = this;
+    let at = start;
+    let met = 0;
+    let four = 0;
+    for (; ; at = (at + 4) | 0) {
+      const word = words.getInt32(at, true);
+      four =
+        classes[word & 255] |
+        (classes[(word >> 8) & 255] << 8) |
+        (classes[(word >> 16) & 255] << 16) |
+        (classes[word >>> 24] << 24);
+      if ((four & STOPS) !== 0) break;
+      met |= four;
+    }
+    const stops = four & STOPS;
+    const stop = stops & (0 - stops);
+    met |= four & ((stop - 1) | 0);
+    met |= met >> 16;
+    this.passed = (met | (met >> 8)) & (SPECIAL | WIDE);
+    return (at + ((31 - Math.clz32(stop)) >> 3)) | 0;
   }
 
   /** The bytes in use, one character each. It is made once for each chunk. */

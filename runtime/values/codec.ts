@@ -21,6 +21,7 @@ const WRITTEN_ENTRIES = Object.entries(WRITTEN);
 /** Any flow value but a document, as JSON-safe data. */
 export function packValue(value: unknown): unknown {
   if (value === undefined) return ["absent"];
+  if (typeof value === "bigint") return ["units", String(value)];
   if (typeof value !== "object" || value === null) return value;
   if (value instanceof Decimal)
     return ["decimal", typeof value.units === "number" ? value.units : String(value.units), value.scale];
@@ -46,6 +47,8 @@ export function unpackValue(packed: unknown): unknown {
       return undefined;
     case "decimal":
       return Decimal.fromUnits(typeof content === "number" ? content : BigInt(content as string), scale);
+    case "units":
+      return BigInt(content as string);
     case "list":
       return (content as unknown[]).map(unpackValue);
     case "bytes":

@@ -1,6 +1,7 @@
 import { quoted, type Site } from "../failure.js";
 import { cached } from "./cached.js";
 import { LocalDate, LocalDateTime, type LocalTime, MIDNIGHT, scannedDate, scannedTime } from "./calendar.js";
+import { DateDigits } from "./date-digits.js";
 import {
   derivedNumber,
   HALF_DAYS,
@@ -29,6 +30,8 @@ const ANY_DATE = new LocalDate(2000, 1, 1);
 export class DateMask {
   /** What it reads fixes an instant with no need for a zone. */
   readonly hasOffset: boolean;
+  /** Set where it is a date of digits at fixed places. */
+  readonly digits: DateDigits | undefined;
   private readonly parts: readonly Part[];
   private readonly isUtc: boolean;
   private readonly reading: Problems;
@@ -37,6 +40,7 @@ export class DateMask {
   constructor(readonly pattern: string) {
     const { parts, isUtc, isAmbiguous } = parseDateMask(pattern);
     this.parts = parts;
+    this.digits = DateDigits.of(pattern);
     this.isUtc = isUtc;
     this.hasOffset = isUtc || hasUnit(parts, Unit.Offset, Unit.ZoneName);
     const problems = (find: (kind: MaskedKind) => string | undefined): Problems => {

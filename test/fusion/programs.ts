@@ -79,7 +79,7 @@ function expressions(chance: Chance, reach: Field[]) {
           () => `(${inner(type)} + ${inner(type)})`,
           () => `${inner(type)}.upper()`,
           () => `shout(${inner(type)})`,
-          () => `(names[${inner(type)}]?.name ?? "?")`,
+          () => `(names[${leaf(type, '"a"')}]?.name ?? "?")`,
           either,
         );
       case "int":

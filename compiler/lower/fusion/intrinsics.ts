@@ -16,6 +16,7 @@ const CELL = intrinsic({ method: "" }, int);
 const IN_PLACE = intrinsic({ method: "" }, int);
 export const XML_CHARACTERS: Builtin = { ...intrinsic({ function: "xmlCharacters" }, text), fails: true };
 export const ROW_EQUALS = intrinsic({ method: "equals" }, bool, int, text);
+export const LOOK_UP = intrinsic({ method: "lookUp" }, { kind: "variable", name: "T" }, int, int);
 export const DECIMAL_OF_UNITS = intrinsic({ function: "decimalOfUnits" }, decimal, int);
 export const ADD_UNITS = intrinsic({ function: "addUnits" }, int, int);
 export const SUBTRACT_UNITS = intrinsic({ function: "subtractUnits" }, int, int);

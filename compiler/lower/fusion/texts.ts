@@ -1,7 +1,7 @@
 /** Compares texts and finds them among keys without making a string for each record. */
 import type { Expression } from "../../ir/expressions.js";
 import type { Step } from "../../ir/steps.js";
-import { applied, type Cell, isCell, ROW_EQUALS, taken, whole } from "./intrinsics.js";
+import { applied, type Cell, isCell, LOOK_UP, ROW_EQUALS, taken, whole } from "./intrinsics.js";
 import { everywhere, mapExpressions, mapSteps } from "./rewrite.js";
 
 /** Whether a node is a text that lies in a row as it is, if it is there at all. */
@@ -15,14 +15,19 @@ export const isRequiredText = (node: Expression): node is Cell => node.type.kind
 
 const asKey = (node: Expression): Expression => (isRequiredText(node) ? taken(node, "key") : node);
 
+const isByText = ({ type }: Expression): boolean => type.kind === "index" && type.key.kind === "text";
+
 function compared(cell: Expression, other: Expression): Expression | undefined {
   if (!isRequiredText(cell) || (other.type.kind !== "text" && other.type.kind !== "union")) return undefined;
   return applied(ROW_EQUALS, cell.receiver, whole(cell.position, cell.span), other);
 }
 
 const visit = everywhere((node) => {
-  if (node.kind === "item") return { ...node, key: asKey(node.key) };
-  if (node.kind === "in" && node.collection.type.kind === "index") return { ...node, item: asKey(node.item) };
+  if (node.kind === "item" && isRequiredText(node.key) && isByText(node.target)) {
+    const { key, target, type } = node;
+    return { ...applied(LOOK_UP, key.receiver, whole(key.position, key.span), target), type };
+  }
+  if (node.kind === "in" && isByText(node.collection)) return { ...node, item: asKey(node.item) };
   if (node.kind !== "compare" || (node.operator !== "==" && node.operator !== "!=")) return node;
   const value = compared(node.left, node.right) ?? compared(node.right, node.left);
   if (value === undefined) return node;

@@ -16,6 +16,8 @@ export interface Dialect {
   /** The quote's byte, or -1 if cells are never quoted. */
   readonly quote: number;
   readonly trim: boolean;
+  /** The delimiter is one byte, and nothing is trimmed. */
+  readonly isPlain: boolean;
   /** The `'` before a formula is removed. */
   readonly guarded: boolean;
   /** The class of each byte in a cell without quotes, and in one with them. */
@@ -55,6 +57,7 @@ export function dialectOf(options: CsvOptions, delimiter: string): Dialect {
     delimiter: delimiterBytes,
     quote: quote === "" ? -1 : quote.charCodeAt(0),
     trim,
+    isPlain: !trim && delimiterBytes.length === 1,
     guarded,
     bare,
     quoted,

@@ -23,6 +23,10 @@ export class Splitter {
   declare breaks: number;
   /** Text follows a closing quote. */
   declare strayQuote: boolean;
+  /** The slot of the cell that `anyCell` found. */
+  declare private from: number;
+  declare private to: number;
+  declare private flags: number;
 
   constructor(table: Table, dialect: Dialect) {
     this.table = table;
@@ -32,6 +36,7 @@ export class Splitter {
     this.rowEnd = 0;
     this.breaks = 0;
     this.strayQuote = false;
+    this.from = this.to = this.flags = 0;
   }
 
   /**
@@ -39,10 +44,9 @@ export class Splitter {
    * is negative or there is none.
    */
   split(start: number, ended: boolean, targets: Int32Array): number {
-    const { bytes, slots, length } = this.table;
-    const { bare, quoted, quote, delimiter, trim, guarded } = this.dialect;
-    const delimiterLength = delimiter.length;
-    const width = targets.length;
+    const { table } = this;
+    const { bytes, slots } = table;
+    const { bare, quote, delimiter, isPlain } = this.dialect;
     let at = start;
     let cells = 0;
     let filled = 0;
@@ -50,62 +54,39 @@ export class Splitter {
     this.breaks = 0;
     this.strayQuote = false;
     for (;;) {
-      if (trim) at = this.afterSpaces(at);
       let from = at;
-      let to = -1;
+      let to = at;
       let flags = 0;
-      if (bytes[at] === quote) {
-        from = ++at;
-        for (; ; at++) {
-          while ((stop = quoted[bytes[at]]) < DELIMITER) {
-            flags |= stop;
-            at++;
-          }
-          if (stop === QUOTE) {
-            if (bytes[at + 1] !== quote) break;
-            flags |= ESCAPED | DOUBLED;
-            at++;
-          } else if (at >= length) return ended ? UNCLOSED_QUOTE : UNFINISHED;
-          else if (stop === LINE_END && !(bytes[at] === CR && bytes[at + 1] === LF)) this.breaks++;
-          flags |= SPECIAL;
-        }
-        to = at++;
-        if (bare[bytes[at]] < DELIMITER) at = this.afterSpaces(at);
+      const first = bytes[from];
+      stop = ZERO_BYTE;
+      if (isPlain && first !== quote && first !== APOSTROPHE) {
+        to = at = table.run(bare, from);
+        flags = to > from ? table.passed | TEXT : EMPTY;
+        stop = bare[bytes[at]];
       }
-      const rest = at;
-      for (; ; at++) {
-        while ((stop = bare[bytes[at]]) < DELIMITER) {
-          flags |= stop;
-          at++;
-        }
-        if (stop === DELIMITER ? delimiterLength === 1 || this.isDelimiter(at) : stop === LINE_END || at >= length)
-          break;
-        flags |= SPECIAL | WIDE;
+      if (stop === ZERO_BYTE) {
+        at = this.anyCell(from, ended);
+        if (at < 0) return at;
+        ({ from, to, flags } = this);
+        stop = bare[bytes[at]];
       }
-      const isQuoted = to >= 0;
-      if (!isQuoted) to = trim ? this.beforeSpaces(from, at) : at;
-      else if (at > rest) this.strayQuote = true;
-      cells++;
-      if (to > from) {
-        filled = cells;
-        if (flags !== 0 && guarded && bytes[from] === APOSTROPHE) flags |= ESCAPED;
-        flags |= TEXT;
-      } else flags = isQuoted ? SCALAR | EMPTY : EMPTY;
-      const slot = cells <= width ? targets[cells - 1] : -1;
+      const slot = cells < targets.length ? targets[cells] : -1;
+      cells = (cells + 1) | 0;
+      if (to > from) filled = cells;
       if (slot >= 0) {
-        slots[slot + START] = from;
-        slots[slot + END] = to;
-        slots[slot + FLAGS] = flags;
+        slots[(slot + START) | 0] = from;
+        slots[(slot + END) | 0] = to;
+        slots[(slot + FLAGS) | 0] = flags;
       }
       if (stop !== DELIMITER) break;
-      at += delimiterLength;
+      at = (at + (isPlain ? 1 : delimiter.length)) | 0;
     }
     this.cells = cells;
     this.filled = filled;
     this.rowEnd = at;
     if (stop === ZERO_BYTE) return ended ? at : UNFINISHED;
     if (bytes[at++] === LF) return at;
-    if (at === length && !ended) return UNFINISHED;
+    if (at === table.length && !ended) return UNFINISHED;
     return bytes[at] === LF ? at + 1 : at;
   }
 
@@ -116,6 +97,53 @@ export class Splitter {
     this.table.size = 0;
     this.table.node(this.cells);
     return this.split(start, ended, slotsInOrder(this.cells));
+  }
+
+  /** Finds a cell of any kind, and gives the position of what ends it. */
+  private anyCell(start: number, ended: boolean): number {
+    const { table } = this;
+    const { bytes, length } = table;
+    const { bare, quoted, quote, delimiter, trim, guarded } = this.dialect;
+    let at = trim ? this.afterSpaces(start) : start;
+    let from = at;
+    let to = -1;
+    let flags = 0;
+    if (bytes[at] === quote) {
+      for (from = ++at; ; at++) {
+        at = table.run(quoted, at);
+        flags |= table.passed;
+        const stop = quoted[bytes[at]];
+        if (stop === QUOTE) {
+          if (bytes[at + 1] !== quote) break;
+          flags |= ESCAPED | DOUBLED;
+          at++;
+        } else if (at >= length) return ended ? UNCLOSED_QUOTE : UNFINISHED;
+        else if (stop === LINE_END && !(bytes[at] === CR && bytes[at + 1] === LF)) this.breaks++;
+        flags |= SPECIAL;
+      }
+      to = at++;
+      if (bare[bytes[at]] < DELIMITER) at = this.afterSpaces(at);
+    }
+    const rest = at;
+    for (; ; at++) {
+      if (bare[bytes[at]] < DELIMITER) {
+        at = table.run(bare, at);
+        flags |= table.passed;
+      }
+      const stop = bare[bytes[at]];
+      if (stop === DELIMITER ? delimiter.length === 1 || this.isDelimiter(at) : stop === LINE_END || at >= length)
+        break;
+      flags |= SPECIAL | WIDE;
+    }
+    const isQuoted = to >= 0;
+    if (!isQuoted) to = trim ? this.beforeSpaces(from, at) : at;
+    else if (at > rest) this.strayQuote = true;
+    if (to === from) flags = isQuoted ? SCALAR | EMPTY : EMPTY;
+    else flags |= guarded && bytes[from] === APOSTROPHE ? TEXT | ESCAPED : TEXT;
+    this.from = from;
+    this.to = to;
+    this.flags = flags;
+    return at;
   }
 
   private isDelimiter(at: number): boolean {

@@ -48,7 +48,7 @@ export class JsonRecordScanner extends JsonTokens {
       at = this.colon(name === undefined ? this.key(at) + 1 : at + name.length);
       const member = name?.member;
       if (member === undefined) at = this.skip(at, depth);
-      else if (member.kind !== "value" || member.list > 0 || member.also !== undefined) {
+      else if (!member.isLeaf) {
         at = this.members(at, member, base, depth);
       } else if (bytes[at] === QUOTE) at = this.text(at, this.claim(base + member.offset));
       else at = this.other(at, this.claim(base + member.offset), depth);

@@ -1,6 +1,6 @@
 import { type Failure, malformed, quoted } from "../../failure.js";
 import { limits, pastLimit } from "../../limits.js";
-import { ESCAPED, FLAGS, REPEATED, VALUE } from "../slots.js";
+import { FLAGS, REPEATED, VALUE } from "../slots.js";
 import type { Table } from "../table.js";
 import type { Member } from "./shape.js";
 
@@ -32,12 +32,10 @@ export class Scanner {
 
   /** Scans up to a byte that `classes` stops at, adding to `flags` on the way. */
   protected runOf(classes: Uint8Array, start: number): number {
-    const { bytes } = this.table;
-    let { flags } = this;
-    let at = start;
-    for (let kind = 0; (kind = classes[bytes[at]]) < ESCAPED; at++) flags |= kind;
-    this.flags = flags;
-    return at;
+    const { table } = this;
+    const end = table.run(classes, start);
+    this.flags |= table.passed;
+    return end;
   }
 
   /** What to throw when the byte at a position is not what is `expected`. */

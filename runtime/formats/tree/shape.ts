@@ -25,6 +25,8 @@ export class Member {
   mixed = false;
   /** Another member with the same name. */
   also: Member | undefined = undefined;
+  /** It is one value, and no other member follows it under its name. */
+  isLeaf = false;
   /** What a `record` holds. */
   shape: Shape | undefined = undefined;
   /** Pairs of offsets: a hidden slot of the enclosing node, and the field of this record that copies it. */
@@ -102,6 +104,7 @@ function unreadable(layout: Layout, field: FieldLayout, why: string): Failure {
 
 function adopt(group: Member, member: Member): Member {
   member.also = group.names.members.get(member.name);
+  member.isLeaf = member.kind === "value" && member.list === 0 && member.also === undefined;
   group.names.members.set(member.name, member);
   return member;
 }

@@ -10,12 +10,12 @@ export interface Constant {
 /** Encodes a constant. No eight bytes of UTF-8 spell a NaN, so doubles carry them unchanged. */
 export function constant(text: string): Constant {
   const length = Buffer.byteLength(text);
-  const padded = Buffer.alloc(Math.ceil(length / 8) * 8);
+  const padded = Buffer.alloc(Math.max(2, Math.ceil(length / 8)) * 8);
   padded.write(text);
   const words = [0.5];
   // Starting with a fraction makes every constant the same kind of array, an empty one too.
   words.length = 0;
-  for (let at = 0; at < length; at += 8) words.push(padded.readDoubleLE(at));
+  for (let at = 0; at < padded.length; at += 8) words.push(padded.readDoubleLE(at));
   return { length, words };
 }
 
@@ -64,18 +64,25 @@ export function isVerbatim(words: DataView, start: number, end: number, flags: n
 const FIRST_CAPACITY = 512;
 /** A buffer past this size is handed over whole, so that one huge record does not pin its memory. */
 const KEPT_CAPACITY = 1024 * 1024;
-/** Room past every reservation, for the last word of a constant. */
-const SLACK = 8;
+/** Room past every reservation, for the last words of a constant. */
+const SLACK = 16;
 /** From this length, a search and a native copy beat a loop. */
 const LONG_TEXT = 96;
 const ZERO = 0x30;
 const MINUS = 0x2d;
+/** The two digits of each number below 100, as they lie in memory. */
+const PAIRS = Uint16Array.from(
+  { length: 100 },
+  (_, value) => ZERO + Math.floor(value / 10) + ((ZERO + (value % 10)) << 8),
+);
 
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 function digitCount(value: number): number {
-  let count = 1;
-  for (let bound = 10; value >= bound; bound *= 10) count++;
+  if (value < 10_000) return value < 100 ? (value < 10 ? 1 : 2) : value < 1000 ? 3 : 4;
+  if (value < 1e8) return value < 1e6 ? (value < 1e5 ? 5 : 6) : value < 1e7 ? 7 : 8;
+  let count = 9;
+  for (let bound = 1e9; value >= bound; bound *= 10) count++;
   return count;
 }
 
@@ -99,7 +106,9 @@ export class ByteBuffer {
   put({ length, words }: Constant): void {
     this.reserve(length);
     const { view, position } = this;
-    for (let index = 0; index < words.length; index++) view.setFloat64(position + index * 8, words[index], true);
+    view.setFloat64(position, words[0], true);
+    view.setFloat64(position + 8, words[1], true);
+    for (let index = 2; index < words.length; index++) view.setFloat64(position + index * 8, words[index], true);
     this.position = position + length;
   }
 
@@ -221,9 +230,7 @@ export class ByteBuffer {
   }
 
   private pair(at: number, value: number): void {
-    const tens = (value / 10) | 0;
-    this.bytes[at] = ZERO + tens;
-    this.bytes[at + 1] = ZERO + value - tens * 10;
+    this.view.setUint16(at, PAIRS[value], true);
   }
 
   /** Writes exactly `count` digits into room that is reserved. */
@@ -233,13 +240,15 @@ export class ByteBuffer {
       this.digits((value - low) / 1e9, count - 9);
       return this.digits(low, 9);
     }
-    const { bytes, position } = this;
+    const { position } = this;
     let rest = value | 0;
-    for (let at = position + count - 1; at >= position; at--) {
-      const next = (rest / 10) | 0;
-      bytes[at] = ZERO + rest - next * 10;
+    let at = position + count - 2;
+    for (; at >= position; at -= 2) {
+      const next = (rest / 100) | 0;
+      this.pair(at, rest - next * 100);
       rest = next;
     }
+    if (at + 1 === position) this.bytes[position] = ZERO + rest;
     this.position = position + count;
   }
 

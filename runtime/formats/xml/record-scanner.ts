@@ -1,9 +1,10 @@
+import { limits } from "../../limits.js";
 import { EMPTY, END, ESCAPED, FLAGS, Found, LIST, MISSHAPEN, NULL, RECORD } from "../slots.js";
 import { SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
 import type { Name, Names } from "../tree/names.js";
 import type { Member } from "../tree/shape.js";
 import { XmlTags } from "./tags.js";
-import { BANG, LESS, QUESTION, SLASH } from "./tokens.js";
+import { BANG, GREATER, IN_TEXT, LESS, QUESTION, SLASH } from "./tokens.js";
 
 /** Set among the text's flags when an element has children. It is no slot's flag there. */
 const HAS_CHILDREN = RECORD;
@@ -79,6 +80,7 @@ export class XmlRecordScanner extends XmlTags {
     depth: number,
   ): number {
     const { bytes } = this.table;
+    const mayHurry = this.doctype === undefined && depth < limits.depth;
     let previous = names?.start;
     let at = start;
     let flags = 0;
@@ -99,10 +101,29 @@ export class XmlRecordScanner extends XmlTags {
       flags |= HAS_CHILDREN;
       const name = names && this.nameAt(at + 1, names, previous!);
       if (name === undefined) at = this.skip(at + 1, this.name(at + 1), depth + 1);
-      else at = this.element(at + 1, (previous = name), base, namespace, depth + 1);
+      else {
+        const end = mayHurry ? this.leaf(at + 1, name, base, namespace) : -1;
+        at = end < 0 ? this.element(at + 1, name, base, namespace, depth + 1) : end;
+        previous = name;
+      }
     }
     this.flags = flags;
     return at;
+  }
+
+  /** `element` for the usual case: one field's plain text between plain tags. Gives -1, having set nothing, for any other. */
+  private leaf(start: number, name: Name, base: number, namespace: string | undefined): number {
+    const { table } = this;
+    const { bytes, slots } = table;
+    const { member, length } = name;
+    if (member === undefined || !member.isLeaf || bytes[start + length - 1] !== GREATER) return -1;
+    const own = member.namespace ?? namespace;
+    const slot = base + member.offset;
+    if (slots[slot + FLAGS] !== 0 || (own !== undefined && !this.namespaces.binds(name.prefix, own))) return -1;
+    const end = table.run(IN_TEXT, start + length);
+    if (bytes[end] !== LESS || bytes[end + 1] !== SLASH || !name.isAt(table.words, end + 2)) return -1;
+    table.set(slot, start + length, end, TEXT | table.passed);
+    return end + 2 + length;
   }
 
   private value(start: number, name: Name, member: Member, base: number, depth: number): number {

@@ -21,7 +21,7 @@ const HIGH_LEAD = 0xef;
 
 const CONTROLS = [...Array(32).keys()];
 const FORBIDDEN = CONTROLS.filter((byte) => byte !== 9 && byte !== 10 && byte !== 13);
-const IN_TEXT = byteClasses([...FORBIDDEN, 13, LESS, AMPERSAND, CLOSE_BRACKET, HIGH_LEAD]);
+export const IN_TEXT = byteClasses([...FORBIDDEN, 13, LESS, AMPERSAND, CLOSE_BRACKET, HIGH_LEAD]);
 export const IN_VALUE = byteClasses([...CONTROLS, LESS, AMPERSAND, 34, 39, HIGH_LEAD]);
 const IN_SECTION = byteClasses([...FORBIDDEN, HIGH_LEAD]);
 

@@ -16,12 +16,11 @@ import {
   sites,
   Sorter,
 } from "flowc/runtime";
-import { decimalOfUnits, multiplyUnits } from "flowc/runtime/fusion";
+import { addUnits, decimalOfUnits, multiplyUnits, type Units } from "flowc/runtime/fusion";
 
 requireContract(1, "main.flow");
 
 const at = sourcePositions();
-const decimal0_00 = Decimal.parse("0.00");
 const decimal0 = Decimal.parse("0");
 const decimal100 = Decimal.parse("100");
 
@@ -111,13 +110,13 @@ export const Totals = defineProcess<TotalsParameters, Total>(
     const groups = new Groups<{
       region: string;
       lines: number;
-      revenue: Decimal;
+      revenue: Units;
       best: number | null | undefined;
       rating: { sum: Decimal; count: number };
       shops: string[];
     }>((group, later) => {
       group.lines += later.lines;
-      group.revenue = group.revenue.plus(later.revenue);
+      group.revenue = addUnits(group.revenue, later.revenue);
       group.best = greater(group.best, later.best);
       group.rating = { sum: group.rating.sum.plus(later.rating.sum), count: group.rating.count + later.rating.count };
       for (const item of later.shops) group.shops.push(item);
@@ -132,23 +131,16 @@ export const Totals = defineProcess<TotalsParameters, Total>(
         const rating = line.has(4) ? line.int(4) : line.none(4);
 
         const region = line.text(0).toUpperCase();
-        const revenue = decimalOfUnits(multiplyUnits(priceUnits, units), 2);
+        const revenue = multiplyUnits(priceUnits, units);
         const best = rating;
         const rating2 = rating;
         const shops = line.text(1);
         const key = region;
         const group =
           groups.find(key) ??
-          groups.add(key, {
-            region,
-            lines: 0,
-            revenue: decimal0_00,
-            best,
-            rating: { sum: decimal0, count: 0 },
-            shops: [],
-          });
+          groups.add(key, { region, lines: 0, revenue: 0, best, rating: { sum: decimal0, count: 0 }, shops: [] });
         group.lines++;
-        group.revenue = group.revenue.plus(revenue);
+        group.revenue = addUnits(group.revenue, revenue);
         group.best = greater(group.best, best);
         if (rating2 != null) group.rating = { sum: group.rating.sum.plus(rating2), count: group.rating.count + 1 };
         group.shops.push(shops);
@@ -166,7 +158,8 @@ export const Totals = defineProcess<TotalsParameters, Total>(
     await run.each(
       at.lineGroup,
       groups.all(),
-      ({ region, lines, revenue, best, rating: ratingTotals, shops }, run) => {
+      ({ region, lines, revenue: revenueUnits, best, rating: ratingTotals, shops }, run) => {
+        const revenue = decimalOfUnits(revenueUnits, 2);
         const rating = ratingTotals.count === 0 ? undefined : ratingTotals.sum.dividedBy(ratingTotals.count);
         sorter.add([revenue, region], { region, lines, revenue, best, rating, shops }, run.origin());
       },
