@@ -6,6 +6,7 @@ import { version } from "./installation.js";
 import type { Program } from "./program.js";
 import { addLspCommand } from "./usage/lsp.js";
 import { addQueueCommands } from "./usage/queue.js";
+import { addImportCommand } from "./usage/import.js";
 import { addRunsCommands } from "./usage/runs.js";
 import { addStudioCommand } from "./usage/studio.js";
 import { openWorkspace } from "./workspace.js";
@@ -25,7 +26,8 @@ flowc
 flowc
   .command("check [paths...]")
   .description("report every error in the source")
-  .action(async (paths) => (await import("./commands/check.js")).checkCommand(paths));
+  .option("--live", "also compare queries and writes with the real databases")
+  .action(async (paths, flags) => (await import("./commands/check.js")).checkCommand(paths, flags));
 
 flowc
   .command("compile [paths...]")
@@ -62,6 +64,8 @@ addRunsCommands(flowc, async (run) => (await import("./load.js")).programOf(run)
   .action(async (id, flags) => (await import("./commands/to-test.js")).toTestCommand(id, flags));
 
 addQueueCommands(flowc, programAt);
+
+addImportCommand(flowc);
 
 flowc
   .command("connections [paths...]")

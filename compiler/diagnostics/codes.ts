@@ -92,6 +92,18 @@ export const codes = {
   "misplaced-step": error("A step stands where it is not allowed."),
   "unreachable-step": warning("A step follows one that always ends the document."),
   "repeated-write": warning("A retry or a redelivery would repeat a write that has no key."),
+
+  "missing-table": error("With `--live`: the database has no table of the name that a write gives."),
+  "refused-statement": error("With `--live`: the database refuses a statement, as when a table or a column has gone."),
+  "missing-column": error("With `--live`: a table or a query's result has no column for a field that needs one."),
+  "required-column": error("With `--live`: an insert has no field for a column that must have a value."),
+  "column-type": error("With `--live`: a field's values cannot be read from its column, or written to it."),
+  "narrow-column": warning(
+    "With `--live`: a field and its column differ in length or places, so some values will fail.",
+  ),
+  "unmatched-field": warning(
+    "With `--live`: an optional field has no column to be read from, or an upsert lacks a column that a new row needs.",
+  ),
 } satisfies Record<string, CodeDescription>;
 
 export type Code = keyof typeof codes;

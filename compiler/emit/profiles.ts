@@ -58,9 +58,14 @@ export function writingOrder({ fields, format }: RecordType): number[] {
     (field.attributes?.name ?? field.name).split("/").filter((part) => part !== ".."),
   );
   const arrange = (group: number[], depth: number): number[] => {
-    const parts = new Map<string | undefined, number[]>();
+    const parts = new Map<string | number | undefined, number[]>();
+    const shared = new Set(
+      group.filter((position) => paths[position].length > depth + 1).map((position) => paths[position][depth]),
+    );
     for (const position of group) {
-      const part = paths[position].at(depth);
+      // An attribute and an element, or elements of two namespaces, may have one name and still share nothing.
+      const name = paths[position].at(depth);
+      const part = name === undefined || shared.has(name) ? name : position;
       if (!parts.has(part)) parts.set(part, []);
       parts.get(part)!.push(position);
     }

@@ -30,3 +30,32 @@ export interface ProfileModel {
   doc?: string;
   question?: string;
 }
+
+/** A built-in type. */
+export const scalar = (name: string): TypeModel => ({ kind: "scalar", name });
+
+/** `[T]`. */
+export const listOf = (item: TypeModel): TypeModel => ({ kind: "list", item });
+
+/** `T?` if the condition holds, and otherwise `T`. */
+export const optionalIf = (condition: boolean, inner: TypeModel): TypeModel =>
+  condition && inner.kind !== "optional" ? { kind: "optional", inner } : inner;
+
+/** A type, with the attributes and the question that its field needs. */
+export type Typed = Pick<FieldModel, "type" | "attributes" | "question">;
+
+/** Sentences or paragraphs as one comment, or `undefined` if there are none. */
+export const remarks = (...texts: (string | false | undefined)[]): string | undefined =>
+  [...new Set(texts.filter(Boolean))].join("\n") || undefined;
+
+/** A file to be printed: these profiles, those that they lead to, and then other declarations. */
+export interface ModuleModel {
+  readonly profiles: readonly ProfileModel[];
+  readonly declarations?: readonly string[];
+  /** What the person who imports should know at once. */
+  readonly warnings?: readonly string[];
+}
+
+/** What is left of a type inside its optionals and lists. */
+export const innermost = (type: TypeModel): TypeModel =>
+  type.kind === "optional" ? innermost(type.inner) : type.kind === "list" ? innermost(type.item) : type;

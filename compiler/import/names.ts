@@ -3,6 +3,7 @@ import { camelCase, pascalCase } from "../emit/text.js";
 
 const RESERVED = new Set("and or not true false null absent if else match for in let try catch".split(" "));
 const WORD = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
+const LONGEST_NAME = 80;
 
 function valid(name: string, fallback: string): string {
   const word = name.replace(/\P{ID_Continue}/gu, "");
@@ -33,4 +34,32 @@ export function distinctNames(taken: Iterable<string> = []): (wanted: string) =>
     given.add(name);
     return name;
   };
+}
+
+/** Whether a text can name a declaration as it is. */
+export const isName = (name: string): boolean => WORD.test(name) && !RESERVED.has(name);
+
+/** The name of one item of a list, as far as English spelling shows it. */
+export function singular(name: string): string {
+  if (/(ss|us|is|news|series)$/i.test(name) || name.length < 3) return name;
+  return name.replace(/(?<=[^aeiou])ies$|(?<=ss|x|ch|sh|tus)es$|s$/, (ending) => (ending === "ies" ? "y" : ""));
+}
+
+/** Gives a profile the first free name among those that it could have, or else a numbered one. */
+export function profileNames(taken: Iterable<string> = []): (...wanted: string[]) => string {
+  const given = new Set(taken);
+  const distinct = distinctNames(given);
+  return (...wanted) => {
+    const names = wanted.map((name) => typeName(name).slice(0, LONGEST_NAME).toWellFormed().replace("\ufffd", ""));
+    const name = distinct(names.find((candidate) => !given.has(candidate)) ?? names[0]);
+    given.add(name);
+    return name;
+  };
+}
+
+/** Names fields. One whose name in the data is a word keeps it, whatever comes before it. */
+export function fieldNames(dataNames: readonly string[]): string[] {
+  const own = new Set(dataNames.filter((name) => fieldName(name) === name));
+  const distinct = distinctNames(own);
+  return dataNames.map((name) => (own.delete(name) ? name : distinct(fieldName(name))));
 }

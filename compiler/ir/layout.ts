@@ -31,6 +31,8 @@ export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldL
     attribute: attributes.attribute,
     text: attributes.text,
     namespace: attributes.namespace,
+    qname: attributes.qname,
+    inline: attributes.inline,
     width,
     align: attributes.align ?? (width !== undefined && isNumeric ? "right" : undefined),
     pad: attributes.pad,

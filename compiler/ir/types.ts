@@ -104,6 +104,8 @@ export interface Attributes {
   readonly attribute?: boolean;
   readonly text?: boolean;
   readonly namespace?: string;
+  readonly qname?: string;
+  readonly inline?: boolean;
   readonly width?: number;
   readonly align?: "left" | "right";
   readonly pad?: string;

@@ -17,6 +17,10 @@ export interface FieldLayout {
   readonly attribute?: boolean;
   readonly text?: boolean;
   readonly namespace?: string;
+  /** Its value is a qualified name: the local name if it is in this namespace, and otherwise `{namespace}name`. */
+  readonly qname?: string;
+  /** It is a list of records that have no element of their own. */
+  readonly inline?: boolean;
   readonly width?: number;
   readonly align?: "left" | "right";
   readonly pad?: string;

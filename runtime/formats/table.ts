@@ -224,6 +224,11 @@ export class Table {
     return (at + ((31 - Math.clz32(stop)) >> 3)) | 0;
   }
 
+  /** The slot of the last item of a list that has some. */
+  lastItem(slot: number): number {
+    return this.slots[this.slots[slot + START] - SLOT + LINK];
+  }
+
   /** The bytes in use, one character each. It is made once for each chunk. */
   latin1(): string {
     return this.view ?? this.makeView();

@@ -81,6 +81,19 @@ export const attributeDescriptions: readonly AttributeDescription[] = [
     doc: "The namespace of the field and of the elements inside it.",
   },
   {
+    name: "qname",
+    takes: text,
+    formats: ["xml"],
+    suits: ["text", each(isText)],
+    doc: "The value is a name with a prefix in the data. In this namespace it is just the name, and in another `{namespace}name`.",
+  },
+  {
+    name: "inline",
+    formats: ["xml"],
+    suits: ["a list of records", (type) => type.kind === "list" && type.item.kind === "record"],
+    doc: "The records have no element of their own: their elements repeat as a group.",
+  },
+  {
     name: "width",
     takes: int,
     least: 1,
@@ -132,6 +145,7 @@ function unsuitability(
     return `\`@${name}\` is for ${listed(formats)} profiles, and this one is \`${format.kind}\``;
   }
   if (name === "tag" && type.kind === "optional") return "a `@tag` field cannot be optional";
+  if (name === "inline" && type.kind === "optional") return "an `@inline` list cannot be optional";
   if (suits === undefined || leafOf(type).kind === "error" || suits[1](present(type))) return undefined;
   return `\`@${name}\` is for ${suits[0]}, and this field is ${shown(type)}`;
 }

@@ -47,11 +47,25 @@ function checkNames(record: RecordType, format: Format | undefined, refuse: Refu
   }
 }
 
+function checkInline(field: Field, refuse: Refuse): void {
+  const { item } = unwrap(field.type);
+  const stray = (item.kind === "record" ? item.fields : []).find(
+    ({ attributes: own }) => own?.attribute || own?.text || own?.inline || own?.name?.includes("/"),
+  );
+  if (stray !== undefined)
+    refuse(
+      "bad-attribute",
+      field,
+      `each field of an \`@inline\` record must be one element, and \`${stray.name}\` is not`,
+    );
+}
+
 function checkTree(record: RecordType, format: Format, refuse: Refuse): void {
   for (const field of record.fields) {
     const problem = dataNameProblem(field, format);
     if (problem !== undefined)
       refuse("bad-data-name", field, problem, "give the field another `@name`; a namespace is set with `@namespace`");
+    if (format.kind === "xml" && field.attributes?.inline) checkInline(field, refuse);
     if (format.kind === "xml" && unwrap(field.type).lists > 1) {
       refuse("nested-field", field, "XML cannot hold a list of lists", "put the inner list in a record");
     }

@@ -3,7 +3,9 @@ import { counted, say } from "../terminal.js";
 import { openWorkspace } from "../workspace.js";
 
 /** `flowc check`. */
-export function checkCommand(paths: string[]): void {
-  const { modules } = checked(openWorkspace(paths));
+export async function checkCommand(paths: string[], flags: { live?: boolean }): Promise<void> {
+  const workspace = openWorkspace(paths);
+  const { modules } = checked(workspace);
+  if (flags.live) await (await import("./check-live.js")).checkLive(workspace, modules);
   say(`Checked ${counted(modules.length, "file")}: no errors.`);
 }

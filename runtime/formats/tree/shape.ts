@@ -23,6 +23,10 @@ export class Member {
   namespace: string | undefined = undefined;
   /** It is an element's own text, so child elements are passed over. */
   mixed = false;
+  /** The usual namespace of its values, if they are qualified names. */
+  qname: string | undefined = undefined;
+  /** The `@inline` list whose records it is a field of, where it stands among the names of that list's owner. */
+  inlineList: Member | undefined = undefined;
   /** Another member with the same name. */
   also: Member | undefined = undefined;
   /** It is one value, and no other member follows it under its name. */
@@ -117,6 +121,7 @@ function named(group: Member, name: string): Member[] {
 
 class ShapeBuilder {
   private readonly shapes = new Map<Layout, Shape>();
+  private readonly inlineLists: [owner: Member, list: Member][] = [];
 
   constructor(private readonly isXml: boolean) {}
 
@@ -157,12 +162,24 @@ class ShapeBuilder {
     member.offset = offset;
     if (path.length === 0) group.texts.push(member);
     else if (this.isXml && field.attribute === true) group.attributes.push(member);
+    else if (this.isXml && field.inline === true) this.inlineLists.push([group, member]);
     else adopt(group, member);
     if (field.record === undefined) return;
     const inner = (member.shape = this.shapeOf(field.record()));
     const use = { outer: shape, member, path };
     inner.uses.push(use);
     for (const upward of inner.upward.slice()) this.supply(use, upward);
+  }
+
+  /** Puts the elements of each `@inline` record among those of its owner. It comes last, because records may be recursive. */
+  spreadInlineLists(): void {
+    for (const [owner, list] of this.inlineLists) {
+      const { root } = list.shape!;
+      for (const member of [...root.names.members.keys()].flatMap((name) => named(root, name))) {
+        const own = { inlineList: list, namespace: member.namespace ?? list.namespace };
+        adopt(owner, Object.assign(new Member(member.kind, member.name), member, own));
+      }
+    }
   }
 
   private groupIn(shape: Shape, outer: Member, name: string): Member {
@@ -181,6 +198,7 @@ class ShapeBuilder {
     member.optional = field.optional === true;
     member.namespace = isReserved ? XML_NAMESPACE : field.namespace;
     member.mixed = field.text === true;
+    member.qname = field.qname;
     return member;
   }
 
@@ -204,7 +222,9 @@ class ShapeBuilder {
 export function documentShape(layout: Layout, names: readonly string[], isXml: boolean): DocumentShape {
   const field = { key: layout.name, record: () => layout };
   const shape = new Shape({ name: layout.name, fields: [field] });
-  new ShapeBuilder(isXml).bind(shape, { field, path: names, offset: 0, anchor: 0 });
+  const builder = new ShapeBuilder(isXml);
+  builder.bind(shape, { field, path: names, offset: 0, anchor: 0 });
+  builder.spreadInlineLists();
   let group = shape.root;
   const path = names.map((name) => {
     const members = named(group, name);

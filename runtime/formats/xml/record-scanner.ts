@@ -1,6 +1,6 @@
 import { limits } from "../../limits.js";
 import { EMPTY, END, ESCAPED, FLAGS, Found, LIST, MISSHAPEN, NULL, RECORD } from "../slots.js";
-import { SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
+import { SLOT, SPECIAL, START, TEXT, VALUE, WIDE } from "../slots.js";
 import type { Name, Names } from "../tree/names.js";
 import type { Member } from "../tree/shape.js";
 import { XmlTags } from "./tags.js";
@@ -42,8 +42,9 @@ export class XmlRecordScanner extends XmlTags {
         member.kind === "group" ? this.groupNamespace(name, member, namespace) : (member.namespace ?? namespace);
       if (own === undefined || this.isIn(start, name.prefix, own)) {
         const { isEmpty } = this;
-        if (member.kind === "value") end = this.value(inside, name, member, base, depth);
-        else if (member.kind === "record") end = this.record(inside, member, base, own, depth);
+        const node = member.inlineList === undefined ? base : this.inlineRecord(member, member.inlineList, base);
+        if (member.kind === "value") end = this.value(inside, name, member, node, depth);
+        else if (member.kind === "record") end = this.record(inside, member, node, own, depth);
         else end = this.group(inside, member, base, own, depth);
         if (!isEmpty) end = this.endTag(end, start, nameEnd);
       }
@@ -60,6 +61,21 @@ export class XmlRecordScanner extends XmlTags {
     if (!this.isEmpty) end = this.endTag(this.content(end, undefined, 0, undefined, depth), start, nameEnd);
     this.namespaces.leave(count);
     return end;
+  }
+
+  /** The node of the list's last record, or of a new one if that has this field or a later one already. */
+  private inlineRecord(member: Member, list: Member, base: number): number {
+    const { table } = this;
+    const { slots } = table;
+    const slot = base + list.offset;
+    if (slots[slot + FLAGS] & LIST) {
+      const node = slots[table.lastItem(slot) + START];
+      const end = node + list.shape!.layout.fields.length * SLOT;
+      let later = node + member.offset + (member.list > 0 ? SLOT : 0);
+      while (later < end && slots[later + FLAGS] === 0) later += SLOT;
+      if (later === end) return node;
+    }
+    return this.openRecord(list, table.item(slot), base);
   }
 
   /** An element on the way to fields may be in their namespace, or in that of a field which is the element itself. */
@@ -139,6 +155,7 @@ export class XmlRecordScanner extends XmlTags {
     if (!isNil && (this.flags & HAS_CHILDREN) === 0) this.table.set(slot, start, end, TEXT | this.flags);
     else if (isNil || member.mixed || hasPartsBesideText(name)) this.setText(slot, start, end, isNil);
     else this.table.set(slot, Found.elements, 0, MISSHAPEN | VALUE);
+    if (member.qname !== undefined) this.qualify(slot, member.qname);
     if (member.list > 0) this.settleList(member, base, isNil);
     return end;
   }
@@ -181,8 +198,12 @@ export class XmlRecordScanner extends XmlTags {
     const { texts } = group;
     this.flags = 0;
     const end = this.isEmpty ? start : this.content(start, group.names, base, namespace, depth);
-    for (let index = 0; index < texts.length; index++)
-      this.setText(this.slotFor(texts[index], base), start, end, isNil);
+    for (let index = 0; index < texts.length; index++) {
+      const { qname } = texts[index];
+      const slot = this.slotFor(texts[index], base);
+      this.setText(slot, start, end, isNil);
+      if (qname !== undefined) this.qualify(slot, qname);
+    }
     return end;
   }
 }

@@ -1,12 +1,13 @@
 import { quoted } from "../../failure.js";
-import { ESCAPED, SPECIAL, TEXT } from "../slots.js";
+import { END, ESCAPED, FLAGS, SCALAR, SPECIAL, START, TEXT } from "../slots.js";
 import { Spelling } from "../tree/names.js";
 import type { Window } from "../tree/scanner.js";
 import type { Member } from "../tree/shape.js";
 import type { DeclaredAttribute } from "./doctype.js";
+import { NO_ENTITIES } from "./entities.js";
 import { Namespaces } from "./namespaces.js";
 import { COLON, GREATER, IN_VALUE, SLASH, XmlTokens } from "./tokens.js";
-import { DEFAULT_SHIFT, IN_ATTRIBUTE, TOKENS } from "./unescape.js";
+import { DEFAULT_SHIFT, IN_ATTRIBUTE, MOST_DEFAULTS, TOKENS, xmlSyntax } from "./unescape.js";
 
 const SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance";
 const XMLNS = new Spelling(Buffer.from("xmlns"));
@@ -37,6 +38,7 @@ export class XmlTags extends XmlTokens {
   declare private readonly attributes: Attribute[];
   /** The attributes that the tag leaves out and the DOCTYPE has a default for. */
   declare private supplied: [string, DeclaredAttribute][] | undefined;
+  declare private meanings: string[] | undefined;
 
   constructor(window: Window) {
     super(window);
@@ -46,6 +48,7 @@ export class XmlTags extends XmlTokens {
     this.count = 0;
     this.attributes = [];
     this.supplied = undefined;
+    this.meanings = undefined;
   }
 
   /** The rest of the start tag whose name lies from `start` to `end`. The caller ends the namespaces that it declares. */
@@ -82,12 +85,39 @@ export class XmlTags extends XmlTokens {
       const found = this.find(member, next, anyNamespace);
       if (found >= 0) {
         const { valueStart, valueEnd, flags } = this.attributes[found];
-        this.table.set(this.slotFor(member, base), valueStart, valueEnd, flags);
+        const slot = this.slotFor(member, base);
+        this.table.set(slot, valueStart, valueEnd, flags);
+        if (member.qname !== undefined) this.qualify(slot, member.qname);
         next = found + 1;
         any = true;
       } else if (this.supplied !== undefined) any = this.bindDefault(member, base, anyNamespace) || any;
     }
     return any;
+  }
+
+  /** Replaces a slot's qualified name by its meaning, which depends on the prefixes that are in scope now. */
+  protected qualify(slot: number, usual: string): void {
+    const { table } = this;
+    const written = table.slots[slot + FLAGS] & SCALAR ? table.text(slot).trim() : "";
+    if (written === "") return;
+    const start = table.slots[slot + START];
+    const colon = written.indexOf(":");
+    const prefix = written.slice(0, Math.max(colon, 0));
+    const name = written.slice(colon + 1);
+    const isUsual = this.isIn(start, prefix, usual);
+    const isPlain = (table.slots[slot + FLAGS] & ESCAPED) === 0 && table.text(slot) === written;
+    if (isUsual && isPlain) {
+      table.slots[slot + START] = table.slots[slot + END] - Buffer.byteLength(name);
+      return;
+    }
+    // A meaning that is not in the bytes is kept where a DOCTYPE's defaults are.
+    const meanings = this.doctype?.defaults ?? (this.meanings ??= []);
+    if (this.doctype === undefined && meanings.length === 0) table.syntax = xmlSyntax(NO_ENTITIES, meanings);
+    const meaning = isUsual ? name : `{${this.namespaces.uriOf(prefix)}}${name}`;
+    const number = meanings.indexOf(meaning) + 1 || meanings.push(meaning);
+    if (number > MOST_DEFAULTS)
+      throw this.broken(start, `more than ${MOST_DEFAULTS} different qualified names are values`);
+    table.set(slot, start, start, TEXT | ESCAPED | (number << DEFAULT_SHIFT));
   }
 
   /** Whether the last start tag has an attribute that is data. */

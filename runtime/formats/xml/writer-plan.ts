@@ -14,6 +14,8 @@ export interface XmlSlot extends Slot<XmlSlot>, Container {
   readonly role: "element" | "attribute" | "text";
   /** The whole element when it is null, or the attributes that say so of the element that is open. */
   readonly nil: Constant;
+  /** Set where its values are qualified names: their usual namespace, the default one in scope, and a prefix that is free. */
+  readonly qname: { readonly usual: string; readonly implied: string; readonly prefix: string } | undefined;
 }
 
 /** How a layout is written as XML. */
@@ -35,14 +37,25 @@ interface Tags {
   readonly start: string;
   readonly end: string;
   readonly inside: Scope;
+  /** An attribute's place among the fields. */
+  readonly position?: number;
+  /** What marks the element of a text as null, if not the usual. */
+  readonly nil?: string;
 }
 
-const NIL = ' xsi:nil="true" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"';
+const SCHEMA_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance";
+const NIL = ` xsi:nil="true" xmlns:xsi="${SCHEMA_INSTANCE}"`;
+/** For an element that is open, whose `xsi:type` may have declared the usual prefix already. */
+const NIL_BESIDE_TYPE = ` i:nil="true" xmlns:i="${SCHEMA_INSTANCE}"`;
 const XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace";
 const NAME_START =
   "A-Z_a-z\\xc0-\\xd6\\xd8-\\xf6\\xf8-\\u02ff\\u0370-\\u037d\\u037f-\\u1fff\\u200c-\\u200d\\u2070-\\u218f" +
   "\\u2c00-\\u2fef\\u3001-\\ud7ff\\uf900-\\ufdcf\\ufdf0-\\ufffd\\u{10000}-\\u{effff}";
-const NAME = new RegExp(`^(?:xml:)?[${NAME_START}][\\u0300-\\u036f${NAME_START}\\-.0-9\\xb7\\u203f\\u2040]*$`, "u");
+/** A name without a prefix, or with `xml`. */
+export const NAME = new RegExp(
+  `^(?:xml:)?[${NAME_START}][\\u0300-\\u036f${NAME_START}\\-.0-9\\xb7\\u203f\\u2040]*$`,
+  "u",
+);
 
 function checkedName(layout: Layout, name: string): string {
   if (NAME.test(name)) return name;
@@ -65,6 +78,7 @@ function tagsOf(name: string, scope: Scope, namespace: string, hasText: boolean)
 function attributeStart(name: string, namespace: string, position: number): string {
   if (namespace === "" || name.startsWith("xml:")) return ` ${name}="`;
   if (namespace === XML_NAMESPACE) return ` xml:${name}="`;
+  if (namespace === SCHEMA_INSTANCE && name === "type") return ` xmlns:xsi="${SCHEMA_INSTANCE}" xsi:type="`;
   return ` xmlns:ns${position}="${xmlAttribute(namespace)}" ns${position}:${name}="`;
 }
 
@@ -86,10 +100,11 @@ function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
     field: FieldLayout,
     role: XmlSlot["role"],
     part: Container | undefined,
-    { start, end, inside }: Tags,
+    { start, end, inside, position, nil }: Tags,
     item = false,
   ): XmlSlot {
     const element = role === "element";
+    const prefix = role === "attribute" ? `q${position}` : "q";
     return {
       field,
       item,
@@ -99,10 +114,11 @@ function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
           : slotsOf(field.record!(), inside),
       inner: undefined,
       part,
-      before: constant(element ? `${start}>` : start),
+      before: constant(element && !field.inline ? `${start}>` : start),
       after: constant(end),
       role,
-      nil: constant(element ? `${start}${NIL}/>` : NIL),
+      nil: constant(element ? `${start}${NIL}/>` : (nil ?? NIL)),
+      qname: field.qname === undefined ? undefined : { usual: field.qname, implied: inside.namespace, prefix },
     };
   }
 
@@ -126,10 +142,12 @@ function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
     });
 
     const taken = new Map<string, string>();
+    const nil = layout.fields.some((field) => field.namespace === SCHEMA_INSTANCE) ? NIL_BESIDE_TYPE : undefined;
     return places.map(({ field, elements, attribute }, index) => {
       if (attribute === undefined && !shared.has(elements.join("/"))) {
         const part = partAt(elements.slice(0, -1));
         const around = scopes.get(part)!;
+        if (field.inline) return slotOf(field, "element", part, { start: "", end: "", inside: around });
         const hasText = field.record === undefined || hasOwnText(field.record());
         return slotOf(
           field,
@@ -150,9 +168,19 @@ function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
       }
       taken.set(place, field.key);
       if (attribute === undefined)
-        return slotOf(field, "text", partAt(elements), { start: "", end: "", inside: scope });
+        return slotOf(field, "text", partAt(elements), {
+          start: "",
+          end: "",
+          inside: scopes.get(partAt(elements))!,
+          nil,
+        });
       const start = attributeStart(attribute, field.namespace ?? "", index + 1);
-      return slotOf(field, "attribute", partAt(elements), { start, end: '"', inside: scope });
+      return slotOf(field, "attribute", partAt(elements), {
+        start,
+        end: '"',
+        inside: scopes.get(partAt(elements))!,
+        position: index + 1,
+      });
     });
   }
 

@@ -1,10 +1,13 @@
 /** Writes XML. */
+import { quoted } from "../../failure.js";
+import { xmlAttribute } from "../../values/markup.js";
 import type { Frame } from "../format.js";
 import type { Layout, XmlOptions } from "../layout.js";
+import { XML_NAMESPACE } from "../tree/shape.js";
 import type { Writer } from "../writer.js";
-import { type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
+import { constant, type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { type Container, TreeWriter } from "../writing/tree-writer.js";
-import { type XmlPlan, xmlPlan, type XmlSlot } from "./writer-plan.js";
+import { NAME, type XmlPlan, xmlPlan, type XmlSlot } from "./writer-plan.js";
 
 const GREATER = 0x3e;
 const SLASH = 0x2f;
@@ -58,12 +61,14 @@ class XmlWriter extends TreeWriter<XmlSlot> {
   }
 
   protected putText(slot: XmlSlot, text: string): void {
+    if (slot.qname !== undefined && text !== "") return this.putQualified(slot, slot.qname, text);
     this.beforeValue(slot);
     this.putEscaped(slot, text, slot.role === "attribute" ? inAttribute : inText, "XML");
     this.afterValue(slot);
   }
 
   protected putBytes(slot: XmlSlot, words: DataView, start: number, end: number, flags: number): boolean {
+    if (slot.qname !== undefined) return false;
     if (!isVerbatim(words, start, end, flags, slot.role === "attribute" ? inAttribute : inText)) return false;
     this.beforeValue(slot);
     this.out.copy(words, start, end);
@@ -81,8 +86,36 @@ class XmlWriter extends TreeWriter<XmlSlot> {
   protected closeContainer(container: Container): void {
     const { out } = this;
     if (this.starts.pop() !== out.position) return out.put(container.after);
+    // An `@inline` record has no tags.
+    if (container.after.length === 0) return;
     out.bytes[out.position - 1] = SLASH;
     out.byte(GREATER);
+  }
+
+  /** Writes a name with a prefix, which the element that holds it declares. */
+  private putQualified(slot: XmlSlot, { usual, implied, prefix }: NonNullable<XmlSlot["qname"]>, text: string): void {
+    const { out } = this;
+    const [, namespace = usual, name] = /^(?:\{(.*)\})?(.*)$/s.exec(text)!;
+    if (!NAME.test(name) || name.includes(":"))
+      throw this.failure(slot, `is ${quoted(text)}, which is neither a name nor {namespace}name`);
+    if (namespace === "" && implied !== "")
+      throw this.failure(slot, `is a name in no namespace, which an element in one cannot spell`);
+    const isBound = namespace === "" || namespace === XML_NAMESPACE;
+    const declaration = constant(isBound ? "" : ` xmlns:${prefix}="${xmlAttribute(namespace)}"`);
+    if (slot.role === "element") {
+      this.beforeValue(slot);
+      out.position--;
+      out.put(declaration);
+      out.byte(GREATER);
+    } else {
+      this.moveTo(slot.part);
+      this.beforeAttribute();
+      out.put(declaration);
+      this.afterAttribute();
+      this.beforeValue(slot);
+    }
+    out.put(constant(namespace === "" ? name : `${isBound ? "xml" : prefix}:${name}`));
+    this.afterValue(slot);
   }
 
   /** Takes back the `>` of a start tag that nothing follows yet. */

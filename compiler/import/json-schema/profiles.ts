@@ -1,0 +1,121 @@
+/** Makes a profile for each kind of object that schemas describe. */
+import { isNameable, numberType, setMembers, textType } from "../fields.js";
+import { type FieldModel, innermost, listOf, optionalIf, type ProfileModel, scalar, type Typed } from "../model.js";
+import { profileNames, singular } from "../names.js";
+import type { Documents, Part } from "./documents.js";
+import { type Shape, Shapes, type Term } from "./shapes.js";
+
+const JSON_VALUE: Typed = { type: scalar("json") };
+const FORMATS = new Map(Object.entries({ date: "date", "date-time": "instant", byte: "bytes" }));
+/** Recursive schemas that combine each other can make new combinations without end. */
+const DEEPEST_COMBINATION = 4;
+
+const depthOf = (term: Term): number => (term.kind === "schema" ? 0 : 1 + Math.max(...term.terms.map(depthOf)));
+
+/** A schema's pattern may match anywhere in a text, and `@pattern` must match all of it. */
+function wholePattern(pattern: string): string {
+  let outline = pattern.replace(/\\[^]|\[(?:\\[^]|[^\]\\])*\]/g, "_");
+  while (/\([^()]*\)/.test(outline)) outline = outline.replace(/\([^()]*\)/g, "_");
+  return outline.split("|").every((branch) => /^\^.*\$$/s.test(branch)) ? pattern : `(?s).*(?:${pattern}).*`;
+}
+
+function stringType({ members, limits }: Shape): Typed {
+  const formatted = members === undefined ? FORMATS.get(limits.format ?? "") : undefined;
+  if (formatted !== undefined) return { type: scalar(formatted) };
+  return textType({ ...limits, members, pattern: limits.pattern ? wholePattern(limits.pattern) : undefined });
+}
+
+/** The profiles of some schemas. They get their fields in `finish`, so that recursion and depth cost no stack. */
+export class ProfileMaker {
+  readonly shapes: Shapes;
+  private readonly nameProfile: (...wanted: string[]) => string;
+  private readonly made = new Map<Term, ProfileModel>();
+  private readonly waiting: [ProfileModel, Shape][] = [];
+
+  /** `mainName` goes to the first profile. `declared` are the schemas that have names. */
+  constructor(
+    documents: Documents,
+    declared: readonly Part[],
+    private readonly mainName: string | undefined,
+  ) {
+    this.shapes = new Shapes(documents);
+    this.nameProfile = profileNames(mainName === undefined ? [] : [mainName]);
+    for (const part of declared) this.shapes.termOf(part);
+  }
+
+  /** The profile of a document that is such an object, or a list of them; `undefined` if it is neither. */
+  document(part: Part, label: string): ProfileModel | undefined {
+    const whole = this.shapes.termOf(part);
+    const outer = this.shapes.shapeOf(whole);
+    const items = outer.kinds?.has("object") && outer.properties.size > 0 ? undefined : outer.items;
+    const shape = this.shapes.shapeOf(items ?? whole);
+    if (shape.properties.size === 0 || shape.kinds?.has("object") === false) return undefined;
+    const profile = this.profileOf(items ?? whole, [items ? singular(label) : label, `${label} item`]);
+    profile.format = { kind: "json" };
+    profile.doc ??= outer.doc;
+    return profile;
+  }
+
+  /** Gives every profile its fields. */
+  finish(): void {
+    for (const [profile, { properties, required, isOpen }] of this.waiting) {
+      const fields = [...properties].flatMap(([key, { term }]) =>
+        this.fieldOf(profile.name, key, term, required.has(key)),
+      );
+      const undeclared = [...required].filter((key) => !properties.has(key)).map((name) => ({ name, ...JSON_VALUE }));
+      if (isOpen) profile.question = "The schema allows further members. Add a field for each that should be read.";
+      setMembers(profile, [...fields, ...undeclared]);
+    }
+  }
+
+  /** The type of a schema's values. `lists` are the schemas of the lists around it. */
+  private typeOf(term: Term, names: readonly string[], lists: readonly Term[]): Typed {
+    const { kinds = new Set<string>(), isNullable } = this.shapes.shapeOf(term);
+    const others = [...kinds].filter((kind) => kind !== "null" && !(kind === "integer" && kinds.has("number")));
+    const isEndless = lists.includes(term) || depthOf(term) > DEEPEST_COMBINATION;
+    const typed = others.length === 1 && !isEndless ? this.typeOfKind(others[0], term, names, lists) : JSON_VALUE;
+    return { ...typed, type: optionalIf(isNullable === true || kinds.has("null"), typed.type) };
+  }
+
+  private typeOfKind(kind: string, term: Term, names: readonly string[], lists: readonly Term[]): Typed {
+    const shape = this.shapes.shapeOf(term);
+    const { format = "", lower, upper } = shape.limits;
+    if (kind === "string") return stringType(shape);
+    if (kind === "boolean") return { type: scalar("bool") };
+    if (kind === "number") return numberType("decimal", lower, upper);
+    if (kind === "integer") return numberType(/^u?int64$/.test(format) ? "decimal(0)" : "int", lower, upper);
+    if (kind === "array") {
+      const item =
+        shape.items === undefined ? JSON_VALUE : this.typeOf(shape.items, names.map(singular), [...lists, term]);
+      return { ...item, type: listOf(item.type) };
+    }
+    // A dictionary's keys are data, which only `json` keeps.
+    const isRecord = shape.properties.size > 0 && [...shape.properties.keys()].every(isNameable);
+    return isRecord ? { type: { kind: "profile", profile: this.profileOf(term, names) } } : JSON_VALUE;
+  }
+
+  private profileOf(given: Term, names: readonly string[]): ProfileModel {
+    const term = this.shapes.canonical(given);
+    const known = this.made.get(term);
+    if (known !== undefined) return known;
+    const shape = this.shapes.shapeOf(term);
+    const own = term.kind === "schema" ? term.part.name : undefined;
+    const title = shape.title !== undefined && /^\p{Lu}[\p{L}\p{N}_]*$/u.test(shape.title) ? [shape.title] : [];
+    const wanted =
+      own === undefined || /^(items|schema|payload|\d+)$/.test(own) ? [...title, ...names] : [own, ...title];
+    const name = (this.made.size === 0 && this.mainName) || this.nameProfile(...wanted);
+    const profile: ProfileModel = { name, fields: [], doc: shape.doc ?? (title.length > 0 ? undefined : shape.title) };
+    this.made.set(term, profile);
+    this.waiting.push([profile, shape]);
+    return profile;
+  }
+
+  private fieldOf(owner: string, name: string, term: Term, isRequired: boolean): FieldModel[] {
+    if (term.kind === "schema" && term.part.value === false) return [];
+    const shape = this.shapes.shapeOf(term);
+    const typed = this.typeOf(term, [name, `${owner} ${name}`], []);
+    const inner = innermost(typed.type);
+    const doc = inner.kind === "profile" && inner.profile.doc === shape.doc ? undefined : shape.doc;
+    return [{ ...typed, name, type: optionalIf(!isRequired || shape.isOneWay === true, typed.type), doc }];
+  }
+}
