@@ -1,29 +1,51 @@
 /** Prints types and expressions. */
-import { builders } from "prettier/doc";
+import { builders, utils } from "prettier/doc";
 import type { Span } from "../syntax/source.js";
-import type { Argument, Arm, Configured, Entry, Expression, Let, Member, Type } from "../syntax/tree.js";
-import { braces, brackets, type Doc, itemsOf, type Page, verbatim } from "./layout.js";
+import type { Argument, Arm, Block, Configured, Entry, Expression, Let, Member, Type } from "../syntax/tree.js";
+import { chain } from "./chains.js";
+import {
+  belowComments,
+  braces,
+  brackets,
+  commaList,
+  commentsIn,
+  type Doc,
+  gap,
+  hasCommentBefore,
+  itemsOf,
+  looseBraces,
+  nextToken,
+  type Page,
+  verbatim,
+} from "./layout.js";
 
-const { group, indent, join, line } = builders;
+const { group, hardline, indent, line } = builders;
 
 /** The part of `span` that follows `first`. */
 export const after = (first: { span: Span }, span: Span): Span => ({ start: first.span.end, end: span.end });
 
-export function type(page: Page, node: Type): Doc {
+const between = (first: { span: Span }, second: { span: Span }): Span => ({
+  start: first.span.end,
+  end: second.span.start,
+});
+
+export const type = (page: Page, node: Type): Doc => belowComments(page, node.span.start, () => bareType(page, node));
+
+function bareType(page: Page, node: Type): Doc {
   switch (node.kind) {
     case "named":
       return node.scale === undefined ? node.name.text : `${node.name.text}(${node.scale})`;
-    case "union":
-      return group(
-        indent(
-          join(
-            [" |", line],
-            node.members.map(({ span }) => verbatim(page, span)),
-          ),
-        ),
-      );
+    case "union": {
+      const members = node.members.map((each, index) => [
+        index === 0 ? "" : [" |", gap(page, between(node.members[index - 1], each), line)],
+        verbatim(page, each.span),
+      ]);
+      return group(indent(members));
+    }
     case "optional":
-      return node.inner.kind === "optional" ? ["(", type(page, node.inner), ")?"] : [type(page, node.inner), "?"];
+      return node.inner.kind === "optional"
+        ? ["(", bareType(page, node.inner), ")?"]
+        : [bareType(page, node.inner), "?"];
     case "list":
       return ["[", type(page, node.item), "]"];
     case "record":
@@ -39,7 +61,8 @@ export const annotation = (page: Page, node: Type | undefined): Doc =>
 export function argumentList(page: Page, nodes: Argument[], span: Span): Doc {
   const last = nodes.at(-1)?.value;
   const simple = nodes.slice(0, -1).every(({ value }) => value.kind === "name" || value.kind === "text");
-  const hug = simple && (last?.kind === "record" || (last?.kind === "text" && last.triple));
+  const body = last?.kind === "lambda" ? last.body : last;
+  const hug = simple && (body?.kind === "record" || body?.kind === "match" || (body?.kind === "text" && body.triple));
   return brackets(
     page,
     "()",
@@ -72,11 +95,7 @@ export const letBinding = (page: Page, node: Let): Doc => [
   expression(page, node.value),
 ];
 
-export const expressions = (page: Page, nodes: Expression[]): Doc =>
-  join(
-    ", ",
-    nodes.map((node) => expression(page, node)),
-  );
+export const expressions = (page: Page, nodes: Expression[]): Doc => commaList(page, itemsOf(page, nodes, expression));
 
 export function match<Body>(
   page: Page,
@@ -91,12 +110,61 @@ export function match<Body>(
   return ["match ", expression(page, node.subject), " ", braces(page, arms, after(node.subject, node.span))];
 }
 
-function chain(page: Page, node: Expression, operator: string): Doc[] {
-  if (node.kind !== "binary" || node.operator !== operator) return [expression(page, node)];
-  return [...chain(page, node.left, operator), indent([` ${operator}`, line, expression(page, node.right)])];
+/**
+ * A run of one operator is on one line, or breaks after each. Where an operand takes several lines anyway, it breaks
+ * only where its author did.
+ */
+function operation(page: Page, node: Extract<Expression, { kind: "binary" }>): Doc {
+  const operands: Expression[] = [node];
+  for (let first = operands[0]; first.kind === "binary" && first.operator === node.operator; first = operands[0])
+    operands.splice(0, 1, first.left, first.right);
+  const first = expression(page, operands[0]);
+  const rest = operands.slice(1).map((operand, index) => ({
+    isWritten: page.text.slice(operands[index].span.end, operand.span.start).includes("\n"),
+    before: gap(page, between(operands[index], operand), line),
+    doc: expression(page, operand),
+  }));
+  const isTall = utils.willBreak([first, rest.map(({ doc }) => doc)]);
+  const sign = ` ${node.operator}`;
+  return group([
+    first,
+    rest.map(({ isWritten, before, doc }) => (isTall && !isWritten ? [sign, " ", doc] : indent([sign, before, doc]))),
+  ]);
 }
 
-export function expression(page: Page, node: Expression): Doc {
+/** A value between brackets that take just one. They get lines of their own only to make room for a comment. */
+export function enclosed(page: Page, pair: "()" | "[]", value: Expression, span: Span): Doc {
+  const closer = nextToken(page, value.span.end);
+  const isCommented =
+    hasCommentBefore(page, value.span.start) || page.text.slice(value.span.end, closer).includes("//");
+  if (!isCommented) return [pair[0], expression(page, value), pair[1]];
+  const inner = [
+    gap(page, { start: span.start, end: value.span.start }, hardline),
+    expression(page, value),
+    commentsIn(page, after(value, span)) ?? "",
+  ];
+  return [pair[0], indent(inner), hardline, pair[1]];
+}
+
+const block = (page: Page, { lets, result, span }: Block): Doc =>
+  looseBraces(
+    page,
+    [...itemsOf(page, lets, letBinding), ...itemsOf(page, [result], expression)],
+    span,
+    lets.length > 0,
+  );
+
+/** The blocks of an `if` and its `else`s break together. */
+function branches(page: Page, node: Expression): Doc {
+  if (node.kind !== "if") return node.kind === "block" ? block(page, node) : expression(page, node);
+  const first = ["if ", expression(page, node.condition), " ", block(page, node.consequent)];
+  return node.alternative ? [first, " else ", branches(page, node.alternative)] : first;
+}
+
+export const expression = (page: Page, node: Expression): Doc =>
+  belowComments(page, node.span.start, () => bareExpression(page, node));
+
+function bareExpression(page: Page, node: Expression): Doc {
   const print = (inner: Expression): Doc => expression(page, inner);
   switch (node.kind) {
     case "list":
@@ -104,41 +172,23 @@ export function expression(page: Page, node: Expression): Doc {
     case "record":
       return [node.profile ? `${node.profile.text} ` : "", braces(page, itemsOf(page, node.entries, entry), node.span)];
     case "block":
-      return braces(
-        page,
-        [...itemsOf(page, node.lets, letBinding), ...itemsOf(page, [node.result], expression)],
-        node.span,
-        node.lets.length > 0,
-      );
-    case "member": {
-      const broken = page.text.slice(node.target.span.end, node.name.span.start).includes("\n");
-      const access = [node.optional ? "?." : ".", node.name.text];
-      return [print(node.target), broken ? indent([builders.hardline, access]) : access];
-    }
+    case "if":
+      return group(branches(page, node));
+    case "member":
     case "call":
-      return [print(node.callee), argumentList(page, node.arguments, after(node.callee, node.span))];
     case "index":
-      return [print(node.target), "[", print(node.index), "]"];
     case "required":
-      return [print(node.value), "!"];
+      return chain(page, node);
     case "unary":
       return [node.operator === "-" ? "-" : `${node.operator} `, print(node.value)];
     case "binary":
-      return group(chain(page, node, node.operator));
+      return operation(page, node);
     case "parenthesized":
-      return ["(", print(node.value), ")"];
+      return enclosed(page, "()", node.value, node.span);
     case "lambda": {
       const names = node.parameters.map(({ text }) => text).join(", ");
       return [node.parameters.length === 1 ? names : `(${names})`, " => ", print(node.body)];
     }
-    case "if":
-      return [
-        "if ",
-        print(node.condition),
-        " ",
-        print(node.consequent),
-        node.alternative ? [" else ", print(node.alternative)] : "",
-      ];
     case "match":
       return match(page, node, expression);
     default:

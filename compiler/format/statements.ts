@@ -1,5 +1,5 @@
 /** Prints steps and declarations. */
-import { builders } from "prettier/doc";
+import { builders, utils } from "prettier/doc";
 import type { Argument, Catch, Declaration, Expression, Module, Parameter, Step, Steps, Type } from "../syntax/tree.js";
 import {
   after,
@@ -14,9 +14,20 @@ import {
   member,
   type,
 } from "./expressions.js";
-import { braces, brackets, type Doc, itemsOf, type Page, rows, verbatim } from "./layout.js";
+import {
+  braces,
+  brackets,
+  commaList,
+  type Doc,
+  isShort,
+  itemsOf,
+  nextToken,
+  type Page,
+  rows,
+  verbatim,
+} from "./layout.js";
 
-const { group, hardline, join } = builders;
+const { group, hardline, indent } = builders;
 
 const steps = (page: Page, body: Steps): Doc => braces(page, itemsOf(page, body.steps, step), body.span, true);
 
@@ -26,7 +37,9 @@ const handler = (page: Page, word: string, node: Catch | undefined): Doc =>
 function step(page: Page, node: Step): Doc {
   const print = (value: Expression): Doc => expression(page, value);
   const options = (list: Argument[]): Doc =>
-    list.length > 0 ? argumentList(page, list, { start: node.span.start, end: list[list.length - 1].span.end }) : "";
+    list.length > 0
+      ? argumentList(page, list, { start: node.span.start, end: nextToken(page, list[list.length - 1].span.end) })
+      : "";
   switch (node.kind) {
     case "let":
       return letBinding(page, node);
@@ -83,14 +96,13 @@ function step(page: Page, node: Step): Doc {
       return [`transaction ${node.connection.text} `, steps(page, node.body)];
     case "set":
       return [`set ${node.name.text} = `, print(node.value)];
-    case "sort":
-      return [
-        "sort by ",
-        join(
-          ", ",
-          node.keys.map(({ value, direction }) => [print(value), direction ? ` ${direction}` : ""]),
-        ),
-      ];
+    case "sort": {
+      const keys = node.keys.map(({ value, direction }) => ({
+        span: value.span,
+        print: () => [print(value), direction ? ` ${direction}` : ""],
+      }));
+      return ["sort by ", commaList(page, keys)];
+    }
     case "distinct":
       return ["distinct by ", expressions(page, node.keys)];
     case "limit":
@@ -98,9 +110,9 @@ function step(page: Page, node: Step): Doc {
     case "group":
       return [
         "group by ",
-        join(
-          ", ",
-          node.keys.map(({ name, value }) => [name ? `${name.text} = ` : "", print(value)]),
+        commaList(
+          page,
+          itemsOf(page, node.keys, (_, { name, value }) => [name ? `${name.text} = ` : "", print(value)]),
         ),
         " ",
         braces(
@@ -114,9 +126,9 @@ function step(page: Page, node: Step): Doc {
         "mock ",
         print(node.target),
         " = ",
-        join(
-          ", ",
-          node.replies.map((reply) =>
+        commaList(
+          page,
+          itemsOf(page, node.replies, (_, reply) =>
             reply.kind === "value"
               ? print(reply.value)
               : ["fail ", reply.failure ? `${reply.failure.text} ` : "", print(reply.message)],
@@ -137,9 +149,15 @@ function signature(
     annotation(page, each.type),
     each.default ? [" = ", expression(page, each.default)] : "",
   ]);
-  const span = { start: node.span.start, end: items.at(-1)?.span.end ?? node.span.start };
+  const span = {
+    start: node.span.start,
+    end: items.length === 0 ? node.span.start : nextToken(page, items[items.length - 1].span.end),
+  };
   return [node.name.text, brackets(page, "()", items, span), node.result ? [" -> ", type(page, node.result)] : ""];
 }
+
+/** A rule's message cannot move to the next line, and a long one should not break up the condition before it. */
+const unbrokenIfShort = (condition: Doc): Doc => (isShort(condition, 80) ? utils.removeLines(condition) : condition);
 
 function declaration(page: Page, node: Declaration): Doc {
   const print = (value: Expression): Doc => expression(page, value);
@@ -200,7 +218,7 @@ function declaration(page: Page, node: Declaration): Doc {
           itemsOf(page, node.items, (_, item) =>
             item.kind === "let"
               ? letBinding(page, item)
-              : ["require ", print(item.condition), " else ", print(item.message)],
+              : ["require ", unbrokenIfShort(print(item.condition)), " else ", print(item.message)],
           ),
           node.span,
           true,
@@ -212,7 +230,7 @@ function declaration(page: Page, node: Declaration): Doc {
         signature(page, node),
         " ",
         verbatim(page, node.template.span),
-        node.values ? [" with ", expressions(page, node.values)] : "",
+        node.values ? [" with ", indent(expressions(page, node.values))] : "",
       ];
     case "connection":
       return [`connection ${node.name.text}: `, configured(page, node.connector)];
