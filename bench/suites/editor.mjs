@@ -1,7 +1,7 @@
 // How soon the language server answers in a project of 20,000 lines, straight after an edit.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createProtocolConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
@@ -87,6 +87,11 @@ async function openEditor(folder, files) {
     await connection.sendNotification("textDocument/didOpen", { textDocument });
   }
   return {
+    /** The milliseconds for which the server's main thread has run, which a busy machine does not inflate. Linux only. */
+    busy() {
+      const file = `/proc/${child.pid}/schedstat`;
+      return existsSync(file) ? Number(readFileSync(file, "utf8").split(" ")[0]) / 1e6 : NaN;
+    },
     /** Types a space at the end of the first line. */
     edit(path) {
       const at = { line: 0, character: files[path].indexOf("\n") };
@@ -179,19 +184,23 @@ async function timeRequests(count, { runs, wants }) {
   console.log(
     `\n${lines} lines in ${count + 1} files: milliseconds from an edit to the answer, ${rounds} times each\n`,
   );
-  console.log(`| Request | Median | 90th percentile | Within ${TARGET_MS} ms |\n|---|--:|--:|---|`);
+  console.log(`| Request | Median | 90th percentile | Within ${TARGET_MS} ms | Mean CPU |\n|---|--:|--:|---|--:|`);
   try {
     for (const [name, edited, request] of REQUESTS.filter(([name]) => wants(name))) {
       const times = [];
+      const busy = editor.busy();
       for (let round = 0; round < rounds; round++) {
         const started = performance.now();
         await editor.edit(edited);
         if (!(await request(editor))) throw new Error(`${name} gave a wrong answer`);
         times.push(performance.now() - started);
       }
+      const cpu = ((editor.busy() - busy) / rounds).toFixed(0);
       times.sort((one, other) => one - other);
       const [median, slow] = [0.5, 0.9].map((share) => times[Math.floor(rounds * share)]);
-      console.log(`| ${name} | ${median.toFixed(0)} | ${slow.toFixed(0)} | ${slow <= TARGET_MS ? "yes" : "no"} |`);
+      console.log(
+        `| ${name} | ${median.toFixed(0)} | ${slow.toFixed(0)} | ${slow <= TARGET_MS ? "yes" : "no"} | ${cpu} |`,
+      );
     }
   } finally {
     await editor.close();
