@@ -2,6 +2,7 @@
 import type { CheckedFile } from "../check/index.js";
 import type { SourceFile, Span } from "../syntax/source.js";
 import { declarationWords, reservedWords, stepWords } from "../syntax/tokens.js";
+import { checkAround, isLong } from "./excerpt.js";
 import { ancestry, nameAt, type Trail, trailsAt } from "./nodes.js";
 import type { Project } from "./project.js";
 
@@ -39,10 +40,9 @@ export function cursorAt(project: Project, source: SourceFile, offset: number): 
   const word = wordAround(text, offset);
   // `or` may be on its way to `order`.
   const isName = word.end > word.start && !keywords.has(text.slice(word.start, word.end));
-  const files = isName
-    ? project.check([path])
-    : project.suppose([path], new Map([[path, text.slice(0, word.end) + ending + text.slice(word.end)]]));
-  const checked = files.get(path);
+  const finished = isName ? text : text.slice(0, word.end) + ending + text.slice(word.end);
+  const checked =
+    isName && !isLong(text) ? project.check([path]).get(path) : checkAround(project, { path, text: finished }, word);
   if (checked === undefined) return undefined;
   const name = nameAt(checked.syntax, word.start);
   const around = ancestry(name?.parent ?? trailsAt(checked.syntax, word.start + 1).at(-1));

@@ -3,13 +3,14 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as lsp from "vscode-languageserver";
 import type { CheckedFile } from "../check/index.js";
 import type { Diagnostic, Fix } from "../diagnostics/diagnostic.js";
+import type { Span } from "../syntax/source.js";
 import { addingImport, importables } from "./imports.js";
-import { editOf, locationOf, offsetAt, rangeOf, textOf } from "./positions.js";
+import { editOf, locationOf, rangeOf, textOf } from "./positions.js";
 import type { Project } from "./project.js";
 import type { Projects } from "./projects.js";
 
-/** How long typing must pause before errors are looked for, in milliseconds. */
-const pause = 20;
+/** How long typing must pause before errors are looked for, in milliseconds. Checking a long file holds up requests. */
+const pauses = { usual: 20, afterLongFile: 400 };
 
 function shown(project: Project, diagnostic: Diagnostic): lsp.Diagnostic {
   const { code, severity, message, file, span, label, hint, related } = diagnostic;
@@ -27,7 +28,10 @@ function shown(project: Project, diagnostic: Diagnostic): lsp.Diagnostic {
  * Gives a function that brings the editor's diagnostics up to date, starting with the document that it is given.
  * Requests are answered between one file and the next, and a later call ends the work of an earlier one.
  */
-export function diagnosticsPublisher(connection: lsp.Connection, projects: Projects): (edited?: string) => void {
+export function diagnosticsPublisher(
+  connection: lsp.Connection,
+  projects: Projects,
+): (edited?: string, isLong?: boolean) => void {
   const published = new Map<string, string>();
   let timer: NodeJS.Timeout | undefined;
 
@@ -54,11 +58,14 @@ export function diagnosticsPublisher(connection: lsp.Connection, projects: Proje
     }
   }
 
-  return (edited) => {
+  return (edited, isLong) => {
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      sweep(timer, edited).catch((thrown: Error) => connection.console.error(thrown.stack ?? thrown.message));
-    }, pause);
+    timer = setTimeout(
+      () => {
+        sweep(timer, edited).catch((thrown: Error) => connection.console.error(thrown.stack ?? thrown.message));
+      },
+      isLong ? pauses.afterLongFile : pauses.usual,
+    );
   };
 }
 
@@ -71,9 +78,8 @@ function importFixes(project: Project, checked: CheckedFile, { code, file, span 
 }
 
 /** The fixes of the diagnostics in a range. */
-export function quickFixes(project: Project, checked: CheckedFile, range: lsp.Range): lsp.CodeAction[] {
+export function quickFixes(project: Project, checked: CheckedFile, { start, end }: Span): lsp.CodeAction[] {
   const { file } = checked.syntax;
-  const [start, end] = [offsetAt(file, range.start), offsetAt(file, range.end)];
   return checked.diagnostics
     .filter(({ span }) => span.start <= end && start <= span.end)
     .flatMap((diagnostic) => {

@@ -4,10 +4,12 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import type { CheckedFile } from "../check/index.js";
 import { version } from "../cli/installation.js";
 import { formatSource } from "../format/index.js";
+import type { Span } from "../syntax/source.js";
 import { signatureHelp } from "./calls.js";
 import { completion } from "./completion/index.js";
 import { type Cursor, cursorAt } from "./cursor.js";
 import { diagnosticsPublisher, quickFixes } from "./diagnostics.js";
+import { checkAround, isLong } from "./excerpt.js";
 import { definition, documentSymbols, hover } from "./navigation.js";
 import { editOf, locationOf, offsetAt, rangeOf } from "./positions.js";
 import { bytesOf, type Project } from "./project.js";
@@ -41,7 +43,7 @@ function followChanges({ connection, documents, projects }: Session): void {
   const keep = (document: TextDocument): void => {
     const { project, path } = projects.locate(document.uri);
     project.open.set(path, { uri: document.uri, version: document.version, bytes: bytesOf(document.getText()) });
-    refresh(document.uri);
+    refresh(document.uri, isLong(document.getText()));
   };
   const lookAtDisk = (): void => {
     projects.forgetListings();
@@ -103,6 +105,33 @@ function answerRequests({ connection, documents, projects }: Session): void {
     inFile((project, checked, request: Request) =>
       answer(project, checked, offsetAt(checked.syntax.file, request.position), request),
     );
+  /** For an answer that rests only on the declarations in the request's range, and on what they use. */
+  const nearby =
+    <Request extends lsp.TextDocumentPositionParams | lsp.CodeActionParams, Result>(
+      answer: (project: Project, checked: CheckedFile, span: Span) => Result,
+    ) =>
+    (request: Request): Result | undefined => {
+      const { project, path } = projects.locate(request.textDocument.uri);
+      const { start, end } = "range" in request ? request.range : { start: request.position, end: request.position };
+      const spanIn = (at: (position: lsp.Position) => number): Span => ({ start: at(start), end: at(end) });
+      const document = documents.get(request.textDocument.uri);
+      const checked =
+        document !== undefined && isLong(document.getText())
+          ? checkAround(
+              project,
+              { path, text: document.getText() },
+              spanIn((position) => document.offsetAt(position)),
+            )
+          : project.check([path]).get(path);
+      return (
+        checked &&
+        answer(
+          project,
+          checked,
+          spanIn((position) => offsetAt(checked.syntax.file, position)),
+        )
+      );
+    };
   const atCursor =
     <Result>(answer: (cursor: Cursor) => Result) =>
     ({ textDocument: { uri }, position }: lsp.TextDocumentPositionParams): Result | undefined => {
@@ -114,10 +143,10 @@ function answerRequests({ connection, documents, projects }: Session): void {
 
   connection.onCompletion(atCursor(completion));
   connection.onSignatureHelp(atCursor(signatureHelp));
-  connection.onHover(atOffset((_, checked, offset) => hover(checked, offset)));
-  connection.onDefinition(atOffset(definition));
+  connection.onHover(nearby((_, checked, { start }) => hover(checked, start)));
+  connection.onDefinition(nearby((project, checked, { start }) => definition(project, checked, start)));
   connection.onDocumentSymbol(inFile((_, checked) => documentSymbols(checked)));
-  connection.onCodeAction(inFile((project, checked, { range }) => quickFixes(project, checked, range)));
+  connection.onCodeAction(nearby(quickFixes));
   connection.onPrepareRename(atOffset((_, checked, offset) => prepareRename(checked, offset)));
   connection.onRenameRequest(
     atOffset((project, checked, offset, { newName }) => rename(project, checked, offset, newName)),
