@@ -71,7 +71,7 @@ export function numberType(name: string, lower?: Bound, upper?: Bound): Typed {
   const [min, max] = [lower, upper].map((bound, side) => {
     const value = bound && Decimal.tryParse(bound.value.trim().replace(/^\+/, ""));
     if (value === undefined || value.toString().length > 40) return undefined;
-    if (!isWhole) return value;
+    if (!isWhole) return name === "decimal" || value.scale <= Number(/\d+/.exec(name)) ? value : undefined;
     return value.round(0).equals(value) ? value.round(0).plus(bound!.isExclusive ? 1 - 2 * side : 0) : undefined;
   });
   const isLarge = [min, max].some((value) => value && (value.compare(SAFE) > 0 || value.compare(-SAFE) < 0));

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { importAsyncApi } from "../../compiler/import/json-schema/asyncapi.js";
 import { importJsonSchema } from "../../compiler/import/json-schema/index.js";
@@ -98,6 +99,23 @@ describe("JSON Schema", () => {
     });
     expectLines(source, "/// A day.", "a: date", "b: bool", "c: int", "d: json");
     expect(source).toContain("far.json is not at hand");
+  });
+
+  test("any names and texts give source that passes the checker", async () => {
+    const word = fc.oneof(
+      fc.string({ unit: "binary", maxLength: 4 }),
+      fc.string({ unit: "grapheme", maxLength: 3 }),
+      fc.string({ maxLength: 6 }),
+    );
+    const check = async (key: string, name: string, prose: string) => {
+      const inner = {
+        ...object({ [key]: { enum: [prose] }, b: { ...text, pattern: prose } }),
+        title: name,
+        description: prose,
+      };
+      expect(await fromSchema(object({ [name]: inner, [key]: inner, a: inner }))).toContain("profile Main");
+    };
+    await fc.assert(fc.asyncProperty(word, word, word, check), { seed: 7, numRuns: 100 });
   });
 
   test("odd and clashing names", async () => {

@@ -192,6 +192,11 @@ describe("XML", () => {
     expect(JSON.parse(JSON.stringify(Order.parse(text)))).toEqual([{ id: 1, day: "2024-01-02" }]);
   });
 
+  test("asks about elements that take turns", async () => {
+    expect(await sample({ "a.xml": "<r><k>a</k><v>1</v><k>b</k></r>" })).toContain("take turns");
+    expect(await sample({ "a.xml": "<r><k>a</k><k>b</k><v>1</v></r>" })).not.toContain("take turns");
+  });
+
   test("--path overrules what is found", async () => {
     expectLines(
       await sample({ "a.xml": products }, { path: "/" }),

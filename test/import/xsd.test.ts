@@ -29,6 +29,8 @@ describe("simple types", () => {
     ["integer", { totalDigits: "18" }, "decimal(0)"],
     ["long", {}, "decimal(0)"],
     ["decimal", { minInclusive: "-.5" }, "decimal @min(-0.5)"],
+    ["decimal", { fractionDigits: "2", minInclusive: "0.001", maxInclusive: "9.5" }, "decimal(2) @max(9.5)"],
+    ["decimal", { fractionDigits: "17" }, "decimal"],
     ["date", {}, "date"],
     ["dateTime", {}, "text"],
     ["dateTime", { explicitTimezone: "required" }, "instant"],
@@ -104,6 +106,11 @@ describe("@qname", () => {
     expect(R.parse(text)).toEqual(records);
     expect(R.parse(`<!DOCTYPE Rs [<!ATTLIST R other CDATA "1">]>${text}`)).toEqual(records);
     expect(R.parse(R.stringify(records))).toEqual(records);
+  });
+
+  test("is resolved in a plain element too", async () => {
+    const { R } = await imported('profile R: xml { code: text @qname("urn:a") }');
+    expect(R.parse('<R xmlns:a="urn:a"><code>a:x</code></R>')).toEqual([{ code: "x" }]);
   });
 
   test("refuses an unknown prefix, and a value that is no name", async () => {

@@ -73,6 +73,17 @@ function attributeFields(elements: Elements): SampledField[] {
   });
 }
 
+/** Lists are written one after the other, so elements that take turns would lose their order. */
+function orderQuestion(elements: Elements): string | undefined {
+  const takeTurns = ({ children }: XmlElement): boolean => {
+    const runs = children.map(keyOf).filter((key, at, keys) => key !== keys[at - 1]);
+    return new Set(runs).size < runs.length;
+  };
+  return elements.some(takeTurns)
+    ? "Some of these elements take turns. If their order matters, move them to a record of an `@inline` list."
+    : undefined;
+}
+
 function childField(
   context: SampleContext,
   owner: string,
@@ -95,6 +106,7 @@ function childField(
   const mayLack = (type.kind === "list" ? type.item : type).kind === "optional";
   const read = mayLack ? elements.filter((element) => isRecord(element) || hasText(element)) : elements;
   profile.fields = named(fieldsOf(context, profile.name, read));
+  profile.question = orderQuestion(read);
   return { name, type, attributes: marks };
 }
 
@@ -174,6 +186,7 @@ export function xmlProfile(context: SampleContext): ProfileModel {
     kind: "xml",
     options: { path: path.join("/"), namespace: hasNamespaces ? records[0].namespace : undefined },
   };
+  profile.question = orderQuestion(records);
   profile.fields = named([...fields, ...enclosingFields(levels, fields)]);
   return profile;
 }

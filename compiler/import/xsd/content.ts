@@ -84,6 +84,9 @@ function asAlternatives(parts: readonly Arrangement[]): Arrangement {
 const isFree = (particle: Particle): boolean =>
   !hasPart(particle, (part) => part.kind === "sequence" && part.parts.length > 1);
 
+const repeatsSeveral = (particle: Particle): boolean =>
+  particle.repeats && hasPart(particle, (part) => "parts" in part && part.parts.length > 1);
+
 function arrange(particle: Particle): Arrangement {
   const { isOptional, repeats } = particle;
   if (particle.kind === "any") return { entries: [], ordered: true };
@@ -96,7 +99,8 @@ function arrange(particle: Particle): Arrangement {
   const each = loosened(entries);
   if (each.length <= 1 || isFree(particle))
     return { entries: each.map((entry) => ({ ...entry, repeats })), ordered: true };
-  const isPlain = ordered && entries.every((entry) => entry.group === undefined);
+  // An inner part that repeats may go back in the order too, which cuts a record short of its required fields.
+  const isPlain = ordered && !particle.parts.some((part) => hasPart(part, repeatsSeveral));
   return { entries: [groupEntry(particle.name, isPlain ? entries : each)], ordered: true };
 }
 

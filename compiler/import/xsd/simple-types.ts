@@ -127,14 +127,17 @@ function textOf({ base, members, patterns, facets }: SimpleType): Typed {
   });
 }
 
-function numberOf({ base, facets }: SimpleType): Typed {
+function numberOf({ base, patterns, facets }: SimpleType): Typed {
   const range = INTEGERS.get(base);
   const [lower, upper] = ["min", "max"].map((side, index): Bound | undefined => {
     const value = facets[`${side}Exclusive`] ?? facets[`${side}Inclusive`] ?? range?.[index];
     return value === undefined ? undefined : { value, isExclusive: facets[`${side}Exclusive`] !== undefined };
   });
   const isLong = facets.totalDigits === undefined ? /long$/i.test(base) : Number(facets.totalDigits) > 15;
-  return numberType(range === undefined ? "decimal" : isLong ? "decimal(0)" : "int", lower, upper);
+  // A few places are a currency's, and written in full. Many are only a limit, and padding to it would bury the digits.
+  const hasScale = patterns === undefined && /^[0-4]$/.test(facets.fractionDigits ?? "");
+  const fraction = hasScale ? `decimal(${facets.fractionDigits})` : "decimal";
+  return numberType(range === undefined ? fraction : isLong ? "decimal(0)" : "int", lower, upper);
 }
 
 /** A type that takes every valid value and writes it back as a valid one. `namespace` is the usual one of a qualified name. */

@@ -29,7 +29,7 @@ export class Member {
   inlineList: Member | undefined = undefined;
   /** Another member with the same name. */
   also: Member | undefined = undefined;
-  /** It is one value, and no other member follows it under its name. */
+  /** It is one plain value in its own slot, and no other member follows it under its name. */
   isLeaf = false;
   /** What a `record` holds. */
   shape: Shape | undefined = undefined;
@@ -108,7 +108,8 @@ function unreadable(layout: Layout, field: FieldLayout, why: string): Failure {
 
 function adopt(group: Member, member: Member): Member {
   member.also = group.names.members.get(member.name);
-  member.isLeaf = member.kind === "value" && member.list === 0 && member.also === undefined;
+  const isPlain = member.qname === undefined && member.inlineList === undefined;
+  member.isLeaf = member.kind === "value" && member.list === 0 && member.also === undefined && isPlain;
   group.names.members.set(member.name, member);
   return member;
 }
