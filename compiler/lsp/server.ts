@@ -72,14 +72,17 @@ function followChanges({ connection, documents, projects }: Session): void {
       });
     }
     // `embed` and `extern` can name a file of any kind.
-    if (workspace?.didChangeWatchedFiles?.dynamicRegistration)
-      void connection.client.register(lsp.DidChangeWatchedFilesNotification.type, {
-        watchers: [{ globPattern: "**/*" }],
-      });
+    if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
+      connection.client
+        .register(lsp.DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: "**/*" }] })
+        .catch((thrown: Error) => connection.console.warn(`Files on disk are not watched: ${thrown.message}`));
+    }
   });
-  connection.onDidChangeWatchedFiles(({ changes }) =>
-    changes.every(({ type }) => type === lsp.FileChangeType.Changed) ? refresh() : lookAtDisk(),
-  );
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const relevant = changes.filter(({ uri }) => !/\/(\.git|\.flowc|node_modules)\//.test(uri));
+    if (relevant.some(({ type }) => type !== lsp.FileChangeType.Changed)) lookAtDisk();
+    else if (relevant.length > 0) refresh();
+  });
   documents.onDidChangeContent(({ document }) => keep(document));
   documents.onDidSave(lookAtDisk);
   documents.onDidClose(({ document }) => {

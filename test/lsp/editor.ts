@@ -13,8 +13,8 @@ import { cli, writeFiles } from "../support/cli.js";
 export const CURSOR = "‸";
 
 /** Starts the built server, and connects to it as an editor does. */
-export async function startServer(program = cli) {
-  const child = spawn(process.execPath, [program, "lsp", "--stdio", `--clientProcessId=${process.pid}`]);
+export async function startServer(command = [cli, "lsp"]) {
+  const child = spawn(process.execPath, [...command, "--stdio", `--clientProcessId=${process.pid}`]);
   const exited = once(child, "close");
   const connection = createProtocolConnection(
     new StreamMessageReader(child.stdout),

@@ -51,13 +51,13 @@ test("the project's own flowc is started, but only once the workspace is trusted
   expect(editor.running).toEqual([]);
   editor.isTrusted = true;
   await editor.handlers.trust();
-  expect(editor.running).toEqual([`${join(project, "node_modules/flowc/cli.js")} lsp`]);
+  expect(editor.running).toEqual([`own/dist/server.cjs ${join(project, "node_modules/flowc/cli.js")}`]);
 });
 
 test("with none in the workspace, the bundled server is started, and restarts leave one running", async () => {
   await openFolders([join(folderWith({ ...installed, "inner/a.flow": "" }), "inner")]);
   await Promise.all([editor.handlers["flowc.restart"](), editor.handlers["flowc.restart"]()]);
-  expect(editor.running).toEqual(["own/dist/server.cjs lsp"]);
+  expect(editor.running).toEqual(["own/dist/server.cjs"]);
   await deactivate();
   expect(editor.running).toEqual([]);
 });

@@ -87,6 +87,11 @@ test.each([
     `${sql}test "t" { mock ‸db.execute = { count: 1 }\nexpect db.execute.calls.count() == 0 }`,
     `${sql.replace("db:", "z:")}test "t" { mock z.execute = { count: 1 }\nexpect z.execute.calls.count() == 0 }`,
   ],
+  [
+    "a field of records that a test compares",
+    'profile A { ‸a: int }\ntest "t" { expect A { a: 1 } == { a: 1 } }',
+    'profile A { z: int @name("a") }\ntest "t" { expect A { z: 1 } == { z: 1 } }',
+  ],
   ["beside an error that hides no use", "const ‸a = 1\nconst b = a + nope", "const z = 1\nconst b = z + nope"],
 ])("renames %s", async (_, before, after) => {
   expect(await renamed(before)).toEqual({ "main.flow": after });
@@ -153,6 +158,12 @@ test.each([
   [
     "a field that a built-in writes",
     "profile A { ‸a: int }\nfn f(x: A) -> json { x.toJson() }",
+    "z",
+    /written as data/,
+  ],
+  [
+    "a field that is in a golden file",
+    'profile A { ‸a: int }\ntest "t" { expect A { a: 1 } == golden("./a.json") }',
     "z",
     /written as data/,
   ],

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { filesUnder } from "../../compiler/cli/workspace.js";
 import { declarationWords, reservedWords, stepWords } from "../../compiler/syntax/tokens.js";
 import { startServer } from "../lsp/editor.js";
-import { execute, folderWith, projectRoot, writeFiles } from "../support/cli.js";
+import { cli, execute, folderWith, projectRoot, writeFiles } from "../support/cli.js";
 
 const { version } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
 const folder = folderWith({}, afterAll);
@@ -39,13 +39,26 @@ test("the package holds just what its manifest names", () => {
 });
 
 test("the bundled server checks and formats with nothing installed beside it", async () => {
-  const { connection, published, stop } = await startServer(join(extension, "dist/server.cjs"));
+  const { connection, published, stop } = await startServer([join(extension, "dist/server.cjs")]);
   const textDocument = { uri: "untitled:a", languageId: "flowc", version: 1, text: "const a=b" };
   await connection.sendNotification("textDocument/didOpen", { textDocument });
   await expect.poll(() => published.get("untitled:a")?.diagnostics[0].code, { timeout: 60_000 }).toBe("unknown-name");
   const [edit] = await connection.sendRequest("textDocument/formatting", { textDocument, options: {} });
   expect(edit.newText).toBe("const a = b\n");
   expect(await stop()).toBe(0);
+});
+
+test("a project's own flowc starts where Node says that it is Electron", async () => {
+  writeFiles(folder, {
+    "electron.cjs": 'Object.defineProperty(process.versions, "electron", { value: "38.0.0" });',
+    "own.mjs": `import { writeFileSync } from "node:fs";
+      writeFileSync(new URL("started", import.meta.url), "");
+      await import(${JSON.stringify(cli)});`,
+  });
+  const server = join(extension, "dist/server.cjs");
+  const { stop } = await startServer(["--require", join(folder, "electron.cjs"), server, join(folder, "own.mjs")]);
+  expect(await stop()).toBe(0);
+  expect(existsSync(join(folder, "started"))).toBe(true);
 });
 
 describe("the grammar", () => {

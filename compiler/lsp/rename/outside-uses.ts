@@ -19,6 +19,8 @@ interface Exit {
 }
 
 const asData = "is written as data";
+/** What a test's `expect` becomes. Both sides are the program's own values, unlike a golden file. */
+const comparisons = ["expectEqual", "expectTrue"];
 const writtenKinds = ["json", "text", "bytes", "document"];
 
 function exitsOfNode(node: TypedNode): Exit[] {
@@ -41,7 +43,7 @@ function exitsOfNode(node: TypedNode): Exit[] {
         ? [node.receiver, ...node.arguments].flatMap((value) => exit(value, asData))
         : [];
     case "helper":
-      return node.arguments.flatMap((value) => exit(value, asData));
+      return comparisons.includes(node.helper.name) ? [] : node.arguments.flatMap((value) => exit(value, asData));
     case "operation":
       return node.arguments.flatMap((value, index) =>
         exit(value, asData, node.operation.parameters[index].takes?.kind === "record"),

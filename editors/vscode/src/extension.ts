@@ -19,14 +19,14 @@ async function start(context: ExtensionContext): Promise<void> {
   if (!workspace.isTrusted) return;
   const folders = (workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
   const own = projectFlowc(folders.map(({ uri }) => uri.fsPath));
-  const module = own ?? context.asAbsolutePath("dist/server.cjs");
+  const module = context.asAbsolutePath("dist/server.cjs");
   client = new LanguageClient(
     "flowc",
     "flowc",
-    { module, args: ["lsp"], transport: TransportKind.stdio },
+    { module, args: own === undefined ? [] : [own], transport: TransportKind.stdio },
     { documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "flowc" })) },
   );
-  client.info(`Starting ${module}`);
+  client.info(`Starting ${own ?? module}`);
   await client.start();
 }
 
