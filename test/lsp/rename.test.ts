@@ -89,8 +89,8 @@ test.each([
   ],
   [
     "a field of records that a test compares",
-    'profile A { ‸a: int }\ntest "t" { expect A { a: 1 } == { a: 1 } }',
-    'profile A { z: int @name("a") }\ntest "t" { expect A { z: 1 } == { z: 1 } }',
+    'profile A { ‸a: int }\ntest "t" { expect A { a: 1 } == A { a: 1 } }',
+    'profile A { z: int @name("a") }\ntest "t" { expect A { z: 1 } == A { z: 1 } }',
   ],
   ["beside an error that hides no use", "const ‸a = 1\nconst b = a + nope", "const z = 1\nconst b = z + nope"],
 ])("renames %s", async (_, before, after) => {
