@@ -197,6 +197,11 @@ describe("XML", () => {
     expect(await sample({ "a.xml": "<r><k>a</k><k>b</k><v>1</v></r>" })).not.toContain("take turns");
   });
 
+  test("an element with an id is a record, though it holds only a list", async () => {
+    const text = '<Order orderNo="1"><Line><a>1</a></Line><Line><a>2</a></Line></Order>';
+    expect(await rewritten("a.xml", text, false)).toContain(text);
+  });
+
   test("--path overrules what is found", async () => {
     expectLines(
       await sample({ "a.xml": products }, { path: "/" }),

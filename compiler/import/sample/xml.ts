@@ -127,13 +127,20 @@ function fieldsOf(context: SampleContext, owner: string, elements: Elements): Sa
   return [...attributeFields(elements), ...text, ...children];
 }
 
+/** An element with an id or a number of its own is a record, even if it holds only a list. */
+const hasIdentity = (element: XmlElement): boolean =>
+  dataAttributes(element).some(({ name }) =>
+    /(^|[_-])(id|no|nr|number|key)$|[a-z](Id|ID|No|Nr|Number|Key)$|^(Id|ID|Number)$/.test(name),
+  );
+
 /** The names from the root down to a record: through elements that hold one kind of child, to the first that is a list's item. */
 function recordPath(elements: Elements): string[] | undefined {
   const groups = grouped(
     elements.map(({ children }) => children),
     keyOf,
   );
-  if (groups.length !== 1 || elements.some(hasText) || !groups[0].some(isRecord)) return undefined;
+  if (groups.length !== 1 || elements.some(hasIdentity) || elements.some(hasText) || !groups[0].some(isRecord))
+    return undefined;
   const [children] = groups;
   const [outer, inner] = [elements[0].name, children[0].name];
   const isItem = elements.some((element) => element.children.length > 1);
