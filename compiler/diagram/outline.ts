@@ -49,7 +49,10 @@ class Outliner {
   constructor(private readonly file: SourceFile) {}
 
   source({ start, end }: Span): string {
-    return this.file.text.slice(start, end).replace(/\s+/g, " ");
+    return this.file.text
+      .slice(start, end)
+      .replace(/"""\s*([^]*?)\s*"""/g, '"$1"')
+      .replace(/\s+/g, " ");
   }
 
   card(shape: Shape, title: string, detail: string | undefined, { span, doc }: { span: Span; doc?: string }): Card {
@@ -81,7 +84,7 @@ class Outliner {
   }
 
   private effect(effect: Effect, where: { span: Span; doc?: string }): Card {
-    const written = /^[^(]*\((.*)\)$/.exec(this.source(effect.span))?.[1].trim();
+    const written = /^[^(]*\((.*)\)$/.exec(this.source(effect.span))?.[1].trim().replace(/,$/, "");
     if (effect.kind === "operation")
       return this.card("connector", `${effect.connection.name}.${effect.operation.name}`, written, where);
     return effect.kind === "process"

@@ -53,26 +53,25 @@ const sequence = (parts: readonly Part[]): Box => stack(parts.map(partBox));
 const labelOf = (arm: Arm): string => wrapped(arm.label, 28, 1).join("");
 
 /** A choice whose only other way is a single card, which then stands beside it. */
-function sideExit(card: Card, exit: Arm, other: Card): Box {
+function sideExit(card: Card, [onward, exit]: readonly Arm[], other: Card): Box {
   const [head, side] = [cardBox(card), cardBox(other)];
-  const reach = labelWidth(exit.label) + 2 * INSET;
-  const height = Math.max(head.height, side.height);
+  const reach = labelWidth(labelOf(exit)) + 2 * INSET;
+  const drop = Math.max(0, (head.height - side.height) / 2);
+  const height = Math.max(head.height + 8, side.height);
   return {
     left: head.left,
     right: head.right + reach + 2 * side.left,
     height,
     draw(x, y) {
-      const [from, to] = [
-        { x: x + head.right, y: y + side.height / 2 },
-        { x: x + head.right + reach, y: y + side.height / 2 },
-      ];
-      const line = lineSvg(`M${from.x} ${from.y}H${to.x}`, "plain", [from, to]);
+      const from = { x: x + head.right, y: y + head.height / 2 };
+      const to = { x: from.x + reach, y: from.y };
       return [
         down(x, y + head.height, y + height, false),
+        labelSvg(labelOf(onward), x + 8, y + head.height + 16),
         ...head.draw(x, y),
-        line,
-        labelSvg(exit.label, from.x + INSET - 4, from.y - 5),
-        ...side.draw(to.x + side.left, y),
+        lineSvg(`M${from.x} ${from.y}H${to.x}`, "plain", [from, to]),
+        labelSvg(labelOf(exit), from.x + INSET - 4, from.y - 5),
+        ...side.draw(to.x + side.left, y + drop),
       ];
     },
   };
@@ -111,9 +110,10 @@ function choiceBox(card: Card, arms: readonly Arm[]): Box {
     arms[0].parts.length === 0 &&
     arms[1].parts.length === 1 &&
     exit.kind === "step" &&
-    exit.ends
+    exit.ends &&
+    labelWidth(labelOf(arms[0])) < cardSize(card).width / 2
   )
-    return sideExit(card, arms[1], exit.card);
+    return sideExit(card, arms, exit.card);
   const head = cardBox(card);
   const boxes = arms.map((arm) => sequence(arm.parts));
   let right = -GAP;
@@ -146,12 +146,13 @@ function frameBox({ card, parts, handler }: Extract<Part, { kind: "frame" }>): B
     left: inner.left + INSET,
     right: inner.right + INSET,
     top: head.height / 2,
-    bottom: inner.height + INSET,
+    bottom: inner.height + GAP,
   };
   const caught = handler && sequence(handler.parts);
   const spine = frame.right + GAP + (caught?.left ?? 0);
   const top = head.height + GAP;
-  const height = caught === undefined ? frame.bottom : Math.max(frame.bottom, top + caught.height) + INSET;
+  const height =
+    Math.max(frame.bottom, caught ? top + caught.height : 0) + (handler && goesOn(handler.parts) ? INSET : 0);
   return {
     left: frame.left,
     right: handler && caught ? spine + Math.max(caught.right, labelWidth(handler.label) + 8) : frame.right,
@@ -159,7 +160,7 @@ function frameBox({ card, parts, handler }: Extract<Part, { kind: "frame" }>): B
     draw: (x, y) => [
       `<rect class="frame" x="${x - frame.left}" y="${y + frame.top}" width="${frame.left + frame.right}" height="${frame.bottom - frame.top}" rx="12"/>`,
       ...inner.draw(x, y),
-      down(x, y + frame.bottom, y + height, false),
+      down(x, y + (goesOn(parts) ? inner.height : frame.bottom), y + height, false),
       ...(handler && caught
         ? armSvg(
             handler,

@@ -12,7 +12,7 @@ export const SHAPES = {
     family: "outside",
     icon: "M8 7.5v1M5 5a4 4 0 0 0 0 6M11 5a4 4 0 0 1 0 6M3 3a7 7 0 0 0 0 10M13 3a7 7 0 0 1 0 10",
   },
-  process: { family: "work", icon: "M2 4h12v8H2zM5 4v8M11 4v8" },
+  process: { family: "work", icon: "M2 2h6v4.5H2zM8 9.5h6V14H8zM5 6.5v5.3h3" },
   map: { family: "work", icon: "M2 4h3l6 8h3M2 12h3l6-8h3" },
   message: { family: "work", icon: "M2 3h12v8H8l-3 3v-3H2z" },
   property: { family: "work", icon: "M3 6h10M3 10h10" },

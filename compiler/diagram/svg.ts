@@ -16,7 +16,7 @@ export const DIAGRAM_STYLE = `
 .flowc text{font:11px ui-monospace,SFMono-Regular,Menlo,Consolas,"DejaVu Sans Mono",monospace;fill:var(--soft);white-space:pre}
 .flowc .title{font-size:12px;font-weight:700;fill:var(--ink)}
 .flowc .field{font-size:12px;fill:var(--ink)}
-.flowc .unused .field{fill:var(--soft)}
+.flowc .unused .field{fill:var(--line)}
 .flowc .page{fill:var(--page)}
 .flowc .box{fill:var(--card);stroke:currentColor;stroke-width:1.2}
 .flowc .badge{fill:currentColor;opacity:.14}
@@ -49,12 +49,17 @@ const columnsOf = (text: string): number =>
 export const titleWidth = (text: string): number => Math.ceil(columnsOf(text) * CHARACTER);
 export const labelWidth = (text: string): number => Math.ceil(columnsOf(text) * SMALL_CHARACTER);
 
-/** A text in lines, broken after spaces and punctuation where it can be. */
+/** A word in pieces that each fit a line: whole if it can be, else cut after punctuation, else anywhere. */
+function piecesOf(word: string, columns: number): string[] {
+  if (columnsOf(word.trimEnd()) <= columns) return [word];
+  return word
+    .split(/(?<=[/(]|\.(?=\p{L}))/u)
+    .flatMap((part) => (columnsOf(part.trimEnd()) <= columns ? [part] : Array.from(part)));
+}
+
+/** A text in lines. What does not fit in the most that there may be is left out. */
 export function wrapped(text: string, columns = DETAIL_COLUMNS, most = DETAIL_LINES): string[] {
-  const pieces = text
-    .replace(/\s+/g, " ")
-    .split(/(?<=[ /(]|\.(?=\p{L}))/u)
-    .flatMap((word) => word.match(new RegExp(`.{1,${columns}}`, "gu")) ?? []);
+  const pieces = (text.replace(/\s+/g, " ").match(/\S+ ?/g) ?? []).flatMap((word) => piecesOf(word, columns));
   const lines: string[] = [];
   for (const piece of pieces) {
     if (lines.length > 0 && columnsOf(lines.at(-1)! + piece.trimEnd()) <= columns) lines[lines.length - 1] += piece;
@@ -99,14 +104,15 @@ export interface Point {
   readonly y: number;
 }
 
-/** A path, with an arrowhead if its last two points are given. */
-export function lineSvg(path: string, classes = "plain", [from, to]: readonly Point[] = []): string {
-  const angle = to && Math.round((Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI);
-  const tip =
-    to === undefined
-      ? ""
-      : `<path class="tip" transform="translate(${to.x} ${to.y}) rotate(${angle})" d="M0 0l-7-3.5v7z"/>`;
-  return `<g class="${classes}"><path class="line" d="${path}"/>${tip}</g>`;
+function tipSvg([from, to]: readonly Point[]): string {
+  if (to === undefined) return "";
+  const angle = Math.round((Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI);
+  return `<path class="tip" transform="translate(${to.x} ${to.y}) rotate(${angle})" d="M0 0l-7-3.5v7z"/>`;
+}
+
+/** A path, with an arrowhead for each pair of points: at the second, heading away from the first. */
+export function lineSvg(path: string, classes = "plain", ...heads: (readonly Point[])[]): string {
+  return `<g class="${classes}"><path class="line" d="${path}"/>${heads.map(tipSvg).join("")}</g>`;
 }
 
 export const labelSvg = (text: string, x: number, y: number, anchor = "start"): string =>

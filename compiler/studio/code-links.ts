@@ -34,6 +34,14 @@ function extent(text: string, offset: number, startsAnother: (start: number, lin
   return { start, end: end - 1 };
 }
 
+/** The compiler may add a comment of its own to a step's. */
+function pastComments(text: string, offset: number): number {
+  const comments = /(\s*\/\/.*)*\s*/y;
+  comments.lastIndex = text.lastIndexOf("\n", offset) + 1;
+  comments.test(text);
+  return comments.lastIndex;
+}
+
 function stepLinks(text: string, marked: string): CodeLink[] {
   const offsets = Array.from(text.matchAll(WORD), ({ index }) => index);
   const places: { source: Span; offset: number }[] = [];
@@ -41,7 +49,8 @@ function stepLinks(text: string, marked: string): CodeLink[] {
   for (const [word] of marked.matchAll(WORD)) {
     const [, start, end] = MARKER.exec(word) ?? [];
     if (start === undefined) count++;
-    else places.push({ source: { start: Number(start), end: Number(end) }, offset: offsets[count] });
+    else
+      places.push({ source: { start: Number(start), end: Number(end) }, offset: pastComments(text, offsets[count]) });
   }
   if (count !== offsets.length) return [];
   const starts = new Set(places.map(({ offset }) => text.lastIndexOf("\n", offset) + 1));

@@ -1,11 +1,13 @@
 /** The project that the studio shows. Every file is reached through this, which keeps it inside the project's folder. */
+import { createHash } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { messageOf } from "../../runtime/failure.js";
 import { refusal } from "../../runtime/host/requests.js";
 import { limits, pastLimitMessage } from "../../runtime/limits.js";
 import { type CheckedFile, type CheckedProject, checkProject, createCache } from "../check/index.js";
-import { Exit } from "../cli/exit.js";
+import { say } from "../cli/terminal.js";
 import { sourcesOf } from "../cli/watch-sources.js";
 import { repeatOnChange } from "../cli/watch.js";
 import { filesUnder, isInside, openWorkspace, projectPath, readIfPresent, type Workspace } from "../cli/workspace.js";
@@ -108,16 +110,24 @@ export class Project {
     await once(this.events, "change", { signal });
   }
 
-  /** Follows the files until the signal fires. */
+  /** Follows the files until the signal fires. A new folder, or a save that changes nothing, is no new version. */
   watch(signal: AbortSignal): Promise<void> {
+    let known = "";
     return repeatOnChange(async (watching) => {
       try {
         this.workspace = openWorkspace(this.paths, { mayBeEmpty: true });
+        const { files } = this.check();
+        watching(sourcesOf(this.workspace, files));
+        const digest = files
+          .reduce((hash, path) => hash.update(`\0${path}\0`).update(this.read(path) ?? "\0"), createHash("sha256"))
+          .digest("hex");
+        if (digest === known) return;
+        known = digest;
       } catch (thrown) {
-        // A file that was named may be gone for a moment, while an editor saves it.
-        if (!(thrown instanceof Exit)) throw thrown;
+        // A file or a folder may be gone for a moment. The next change brings another try.
+        say(`warning: ${messageOf(thrown)}`);
+        known = "";
       }
-      watching(sourcesOf(this.workspace, this.check().files));
       this.version++;
       this.events.emit("change");
     }, signal);

@@ -118,7 +118,9 @@ export interface MapperField {
 export interface MapperView {
   /** Of the file's text. An edit must name it. */
   readonly hash: string;
+  /** The map as it is written, and the line on which it starts. */
   readonly text: string;
+  readonly line: number;
   readonly sources: MapperField[];
   readonly targets: MapperField[];
   readonly links: { source: string; target: string; isComputed: boolean }[];

@@ -6,6 +6,7 @@ import { refusal } from "../../../runtime/host/requests.js";
 import { link } from "../../cli/link.js";
 import { recordWithin, type TreeField } from "../../diagram/lineage.js";
 import { shortType } from "../../diagram/mapping.js";
+import { positionOf } from "../../syntax/source.js";
 import type { Project } from "../project.js";
 import type { Address, MapperField, MapperView, PreviewRow, RequestOf } from "../protocol.js";
 import type { Workers } from "../workers.js";
@@ -57,12 +58,14 @@ export class Mapper {
   ) {}
 
   view({ file, name }: Address): MapperView {
-    const map = mapTextOf(this.project.file(file), name);
+    const checked = this.project.file(file);
+    const map = mapTextOf(checked, name);
     const hash = hashOf(map.source);
     const { sources, links } = map.mapping;
     return {
       hash,
       text: map.source.slice(map.span.start, map.span.end),
+      line: positionOf(checked.module.file, map.span.start).line,
       sources: sources.map(viewOf),
       targets: targetsOf(map),
       links,

@@ -6,6 +6,7 @@ import { type Language, type Line, linesOf } from "./highlight.js";
 interface Props {
   readonly text: string;
   readonly language: Language;
+  readonly firstLine?: number;
   readonly selected?: readonly Span[];
   readonly problems?: readonly Problem[];
   /** Gets the offset of the first word of the line that was chosen. */
@@ -13,7 +14,7 @@ interface Props {
 }
 
 /** Read-only code. A click or the arrow keys choose a line, and what is selected elsewhere scrolls into view. */
-export function Code({ text, language, selected = [], problems = [], onPick }: Props): VNode {
+export function Code({ text, language, firstLine = 1, selected = [], problems = [], onPick }: Props): VNode {
   const lines = useMemo(() => linesOf(text, language), [text, language]);
   const contents = useMemo(
     () =>
@@ -58,7 +59,7 @@ export function Code({ text, language, selected = [], problems = [], onPick }: P
           <>
             <div
               class={`row${isSelected(line) ? " selected" : ""}${onPick && index === cursor ? " cursor" : ""}`}
-              data-line={index + 1}
+              data-line={index + firstLine}
               onClick={() => pick(index)}
             >
               {contents[index]}

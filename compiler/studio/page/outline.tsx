@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Address, Item, Overview } from "../protocol.js";
 import { arrowKeys, counted, Icon } from "./parts.js";
 import { linkTo } from "./route.js";
@@ -9,6 +9,8 @@ interface Props extends Partial<Address> {
   /** Without it, all is listed: the project, each file and each declaration. */
   readonly only?: Item["kind"];
 }
+
+const ICONS = { process: "start", map: "map", message: "message", fn: "property" } as const;
 
 /** The project's files and what they declare. */
 export function Outline({ overview, file, name, only }: Props): VNode {
@@ -26,6 +28,10 @@ export function Outline({ overview, file, name, only }: Props): VNode {
     href: linkTo({ file: to.file, name: to.name }),
     "aria-current": to.file === file && to.name === name,
   });
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    list.current!.querySelector('[aria-current="true"]')?.scrollIntoView({ block: "nearest" });
+  }, [file, name]);
   const folderOf = (path = ""): string => path.slice(0, path.lastIndexOf("/") + 1);
   return (
     <nav class="outline" aria-label="Project" onKeyDown={arrowKeys("input, a")}>
@@ -36,7 +42,7 @@ export function Outline({ overview, file, name, only }: Props): VNode {
         value={filter}
         onInput={(event) => setFilter(event.currentTarget.value)}
       />
-      <div>
+      <div ref={list}>
         {only === undefined && (
           <a {...link({})}>
             <Icon shape="topic" />
@@ -66,7 +72,7 @@ export function Outline({ overview, file, name, only }: Props): VNode {
               )}
               {items.map((item) => (
                 <a {...link({ file: path, name: item.name })}>
-                  <Icon shape={item.kind === "fn" ? "property" : item.kind} />
+                  <Icon shape={ICONS[item.kind]} />
                   <span title={item.name}>{item.name}</span>
                 </a>
               ))}

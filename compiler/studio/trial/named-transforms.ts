@@ -2,21 +2,19 @@ import { isTransform } from "../../diagram/outline.js";
 import type { Module } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Step } from "../../ir/steps.js";
+import { mapChildren, mapExpressions, reference } from "../../lower/fusion/rewrite.js";
 import { rewriteSteps } from "../rewrite-steps.js";
+
+/** The expressions that always evaluate all their parts. */
+const UNCONDITIONAL = new Set<Expression["kind"]>(["call", "convert", "list", "record", "template"]);
+const WITH_VALUES = new Set<Step["kind"]>(["let", "effect", "yield", "respond", "notify"]);
 
 /** Makes a `let` of each map or message that a step always calls, so that its result is traced as any step's is. */
 export function withNamedTransforms(module: Module): Module {
   return rewriteSteps(module, (step) => {
     const lets: Step[] = [];
 
-    function inside(node: Expression): Expression {
-      if (node.kind === "call") return { ...node, arguments: node.arguments.map(named) };
-      if (node.kind === "convert") return { ...node, value: named(node.value) };
-      if (node.kind === "list") return { ...node, items: node.items.map(named) };
-      return node.kind === "record"
-        ? { ...node, fields: node.fields.map((field) => ({ ...field, value: named(field.value) })) }
-        : node;
-    }
+    const inside = (node: Expression): Expression => (UNCONDITIONAL.has(node.kind) ? mapChildren(node, named) : node);
 
     function named(node: Expression): Expression {
       const value = inside(node);
@@ -24,21 +22,11 @@ export function withNamedTransforms(module: Module): Module {
       const { type, span } = value;
       const variable = { name: "mapped", type, place: { file: module.file, span } };
       lets.push({ kind: "let", variable, value, span });
-      return { kind: "variable", variable, type, span };
+      return reference(variable, span);
     }
 
-    function rewritten(): Step {
-      if (step.kind === "let") return { ...step, value: inside(step.value) };
-      if (step.kind === "yield") return { ...step, value: named(step.value) };
-      if (step.kind === "respond") return { ...step, body: step.body && named(step.body) };
-      if (step.kind !== "effect" || step.effect.kind === "changes") return step;
-      return {
-        ...step,
-        effect: { ...step.effect, arguments: step.effect.arguments.map((argument) => argument && named(argument)) },
-      };
-    }
-
-    const last = rewritten();
+    if (!WITH_VALUES.has(step.kind)) return [step];
+    const last = mapExpressions(step, step.kind === "let" ? inside : named);
     return [...lets, last];
   });
 }

@@ -59,13 +59,20 @@ function flattened(value: unknown, path: string): [string, string][] {
 
 const described = (thrown: unknown): string => (thrown instanceof Failure ? thrown.describe() : messageOf(thrown));
 
-/** A row for each record of the first parameter's sample. Only a map that is `whole` has a result that its format can write. */
+/** A row for each record of the first parameter's sample. Only a map that lacks no field has a result that its format can write. */
 export async function preview(
   job: Target & { arguments: Argument[]; result: Type; isWhole: boolean },
 ): Promise<PreviewRow[]> {
   const program = await programFrom(job.code);
   const map = program.modules.get(job.file)![job.name] as (...args: unknown[]) => unknown;
   const writer = job.isWhole ? profileOf(program, job.result) : undefined;
+  function written(result: unknown): string {
+    if (writer?.format === undefined) return shown(result);
+    const text = writer.stringify(result);
+    return job.result.kind === "record" && job.result.format?.kind.startsWith("json")
+      ? shown(parseJson(text))
+      : clipped(text);
+  }
   const [records = [undefined], ...others] = await Promise.all(
     job.arguments.map((argument) => valuesOf(program, argument)),
   );
@@ -80,7 +87,7 @@ export async function preview(
       return {
         sources,
         targets,
-        output: writer?.format === undefined ? shown(result) : clipped(writer.stringify(result)),
+        output: written(result),
       };
     } catch (thrown) {
       return { sources, targets, error: described(thrown) };

@@ -114,7 +114,7 @@ export function MapperScreen({ version, file, name }: Address & { version: numbe
         <Said outcome={outcome} />
       </Pane>
       <Pane title="Source" note={file}>
-        <Code text={view.text} language="flow" />
+        <Code text={view.text} language="flow" firstLine={view.line} />
       </Pane>
       <Pane
         title="Preview"
@@ -143,6 +143,9 @@ export function MapperScreen({ version, file, name }: Address & { version: numbe
           </Section>
           <Section title="Result">
             <Alert text={preview.error ?? row?.error} />
+            {row?.error && Object.keys(inputs).length === 0 && (
+              <p class="note">These values are made up; try a sample of your own.</p>
+            )}
             {row?.output !== undefined && <Text text={row.output} />}
             {!row && !preview.error && <Empty>Compiling…</Empty>}
           </Section>

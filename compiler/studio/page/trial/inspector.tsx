@@ -10,10 +10,13 @@ function Documents({ title, noun, kept: { count, first } }: { title: string; nou
   if (first.length === 0) return null;
   return (
     <Section title={title}>
-      <div class="line">
-        <Stepper noun={noun} index={index} count={first.length} onStep={setChosen} />
-        {count > first.length && <span class="note">the first of {grouped(count)}</span>}
-      </div>
+      {count > 1 && (
+        <div class="line">
+          {" "}
+          <Stepper noun={noun} index={index} count={first.length} onStep={setChosen} />
+          {count > first.length && <span class="note">kept, out of {grouped(count)}</span>}
+        </div>
+      )}
       <Text text={first[index]} />
     </Section>
   );
@@ -30,8 +33,8 @@ export function StepInspector({ step: { documents, calls, failed, failures } }: 
           <b>{grouped(failed)}</b> failed
         </span>
       </p>
-      {calls && <Documents title="What the mock was given" noun="call" kept={calls} />}
       <Documents title="Documents" noun="document" kept={documents} />
+      {calls && <Documents title="Calls of this mock" noun="call" kept={calls} />}
       <Failures title="Failures" failures={failures} />
     </>
   );

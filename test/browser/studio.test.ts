@@ -1,0 +1,231 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ConnectionPool } from "../../runtime/connectors/pool.js";
+import { idPrefix } from "../../runtime/history/record.js";
+import { bulk } from "../../runtime/store/database.js";
+import { storeOf } from "../../runtime/store/store.js";
+import { billing, ORDERS, studioWith } from "../studio/support.js";
+import { flowc, folderWith, startFlowc } from "../support/cli.js";
+import { eventually, openPage, textOf, useChromium } from "./support.js";
+
+useChromium();
+
+test("design: a choice in one pane selects in the others, and a save updates them all", async () => {
+  const { address, folder } = await studioWith({ "bill.flow": billing });
+  const { page, pane, button } = await openPage(address);
+  const selected = (name) => pane(name).locator(".row.selected");
+  const pressed = page.locator('.card[aria-pressed="true"]');
+
+  await button("Bill").click();
+  await pane("TypeScript").getByText("requireContract").first().waitFor();
+  await button(/^Keep where/).click();
+  await textOf(selected("Source")).toBe("    where order.quantity > 0");
+  await textOf(selected("TypeScript")).toMatch(/^ +if .*quantity <= 0\) return;$/);
+
+  await pane("Source").getByText("yield toInvoice").click();
+  await textOf(pressed).toMatch(/^Yield/);
+  await page.keyboard.press("ArrowUp");
+  await textOf(pressed).toMatch(/^Keep where/);
+  await pane("TypeScript").getByText("function toInvoice").click();
+  await textOf(selected("Source")).toMatch(/^map toInvoice/);
+  await textOf(pane("Diagram")).toContain("result");
+
+  writeFileSync(join(folder, "bill.flow"), billing.replace("order.price", "order.prise"));
+  await textOf(page.locator(".problem")).toContain("Order has no field `prise`");
+  await textOf(pane("TypeScript")).toContain("no TypeScript while bill.flow has errors");
+  writeFileSync(join(folder, "bill.flow"), billing.replace("where", "/// <b>Any</b> left?\n    where"));
+  writeFileSync(join(folder, "more.flow"), "process Later {}\n");
+  await page.getByRole("link", { name: "Later" }).waitFor();
+  await page.getByRole("link", { name: "Bill", exact: true }).click();
+  await button("Keep where: <b>Any</b> left?").waitFor();
+  await textOf(pane("TypeScript")).toContain("// <b>Any</b> left?");
+
+  const background = () =>
+    page.evaluate(
+      "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('.page')).fill]",
+    );
+  expect(await background()).toEqual(["rgb(255, 255, 255)", "rgb(255, 255, 255)"]);
+  await page.emulateMedia({ colorScheme: "dark" });
+  expect(await background()).toEqual(["rgb(20, 24, 31)", "rgb(20, 24, 31)"]);
+});
+
+test("test mode: a step shows its documents and failures, for each kind of sample", async () => {
+  const { address } = await studioWith({ "bill.flow": billing, "orders.csv": ORDERS });
+  const { page, pane, button } = await openPage(address, "view=test");
+
+  await page.getByLabel("Source of input").selectOption("orders.csv");
+  await button("Run").click();
+  await button(/^For each order.*3 passed, 1 failed$/).click();
+  await textOf(pane("Failures")).toMatch(/quantity is "two".*orders.csv line 4/);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await textOf(pane("Documents")).toContain('"total": 3.00');
+  await button("Next document").click();
+  await textOf(pane("Documents")).toContain('"customer": "<img src=x>"');
+  expect(await page.locator("img").count()).toBe(0);
+
+  await button("Whole run").click();
+  await page.locator("input[type=file]").setInputFiles({
+    name: "up.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from("id,customer,quantity,price\n9,Zoë,1,2.00\n"),
+  });
+  await textOf(page.getByLabel("Source of input")).toContain("up.csv");
+  await button("Run").click();
+  await textOf(pane("Result")).toContain('{"id":9,"customer":"Zoë","total":2.00}');
+
+  await page.getByLabel("Source of input").selectOption("Typed text");
+  await page.getByLabel("input", { exact: true }).fill("id,customer,quantity,price\n8,Bo,3,1.00\n");
+  await page.keyboard.press("Control+Enter");
+  await textOf(pane("Result")).toContain('"total":3.00');
+});
+
+const archive = `connection bus: broker()
+connection out: files(url: "out")
+profile Note: json { id: int }
+
+process Send(body: text) {
+  bus.send("notes", body)
+}
+
+process Keep {
+  on delivery in bus.listen("notes", redeliveries: 0)
+  let note: Note = delivery
+  out.write("\${note.id}-\${delivery.attempt}.json", delivery)
+}
+`;
+
+test("test mode: a listener is fed by hand, and real connections are used only when asked", async () => {
+  const { address, folder } = await studioWith({ "a.flow": archive });
+  const { page, pane, button } = await openPage(address, "view=test&file=a.flow&name=Keep");
+  await page.getByLabel("delivery", { exact: true }).fill('{"id": 5}');
+  await page.getByLabel("Its properties").fill('{"attempt": 3}');
+  await page.getByLabel("Outcome of out.write").selectOption("Fails: rejected");
+  await page.getByLabel("Failure of out.write").fill("the disk is full");
+  await button("Run").click();
+  await button(/^out.write.*0 passed, 1 failed$/).click();
+  await textOf(pane("Step")).toMatch(/5-3\.json[^]*the disk is full/);
+
+  await page.getByLabel("Real").check();
+  await button("Run").click();
+  expect(existsSync(join(folder, "out"))).toBe(false);
+  await page.getByRole("dialog").getByRole("button", { name: "Run" }).click();
+  await button(/^out.write.*1 passed, 0 failed$/).waitFor();
+  expect(readFileSync(join(folder, "out/5-3.json"), "utf8")).toBe('{"id": 5}');
+});
+
+test("mapper: a mapping is drawn by dragging and by keyboard, with a preview", async () => {
+  const head = `profile Order: csv { id: text, customer: text?, placed: date }
+profile Label { id: int, to: { name: text } }
+
+map toLabel(order: Order) -> Label `;
+  const { address, folder } = await studioWith({ "a.flow": `${head}{}\n` });
+  const { page, pane, button } = await openPage(address, "view=mapper");
+  async function becomes(body) {
+    await eventually(() => readFileSync(join(folder, "a.flow"), "utf8")).toBe(`${head}${body}\n`);
+    await textOf(pane("Source").locator(".row")).toContain(body);
+    await page.locator('main[aria-busy="false"]').waitFor();
+  }
+
+  await page.getByLabel("order", { exact: true }).fill("id,customer,placed\n007,Ada,2027-01-02\n8,,2027-01-03\n");
+  await textOf(pane("Fields")).toContain("2 required fields to go");
+  await button("Source order.id").dragTo(button("Target id"));
+  await becomes("{\n  id: order.id.toInt()\n}");
+  await textOf(pane("Result")).toContain('"id": 7');
+  await button("Source order.placed").dragTo(button("Target id"));
+  await textOf(page.getByRole("alert")).toContain("order.placed (date) cannot go into id (int)");
+  await becomes("{\n  id: order.id.toInt()\n}");
+
+  await button("Source order.placed").focus();
+  for (const key of ["ArrowUp", "Enter", "Enter"]) await page.keyboard.press(key);
+  await becomes('{\n  id: order.id.toInt()\n  to: { name: order.customer ?? "" }\n}');
+  await textOf(pane("Result")).toContain('"name": "Ada"');
+  expect(await page.locator(".wires path").count()).toBe(2);
+
+  await page.getByLabel("Value of to.name").fill('order.customer ?? "nobody"');
+  await page.keyboard.press("Enter");
+  await becomes('{\n  id: order.id.toInt()\n  to: { name: order.customer ?? "nobody" }\n}');
+  await button("Next record").click();
+  await textOf(pane("Result")).toContain('"name": "nobody"');
+  await button("Target id").press("Delete");
+  await becomes('{\n  to: { name: order.customer ?? "nobody" }\n}');
+  await button("Undo").click();
+  await becomes('{\n  id: order.id.toInt()\n  to: { name: order.customer ?? "nobody" }\n}');
+});
+
+test("runs: a failed one is found among 100,000, read and retried", async () => {
+  const folder = folderWith({ "bill.flow": billing, "orders.csv": ORDERS });
+  const pool = new ConnectionPool({ env: { FLOWC_HOME: join(folder, ".flowc") } });
+  const start = Date.now() - 60 * 60 * 1000;
+  const rows = Array.from({ length: 100_000 }, (_, index) => {
+    const details = JSON.stringify({ file: "old.flow", trigger: "schedule", done: index });
+    return [
+      `${idPrefix(start + index)}-7000-8000-000000000000`,
+      "Old",
+      index === 17 ? "failed" : "succeeded",
+      start + index,
+      start + index + 5,
+      details,
+      0,
+    ];
+  });
+  await storeOf(pool).transact(bulk("insert into flowc_runs values", rows, ""), false);
+  await pool.close();
+  await flowc(folder, ["run", "bill.flow", "--param", "input=orders.csv"]);
+
+  const { address } = await studioWith(folder);
+  const { page, pane, button } = await openPage(address, "view=runs");
+  const listed = pane("Runs").locator("tbody tr");
+  await eventually(() => listed.count()).toBe(50);
+  await button("Next page").click();
+  await textOf(listed.first()).toContain("99,950");
+  await page.getByLabel("Status").selectOption("failed");
+  await textOf(listed.getByRole("link")).toBe("Bill\nOld");
+  await page.getByLabel("Process", { exact: true }).selectOption("Bill");
+  await textOf(listed.getByRole("link")).toBe("Bill");
+
+  await listed.getByRole("link").press("Enter");
+  await textOf(pane("Failed documents")).toContain("3,Cy,two,1.00");
+  await textOf(pane("Log")).toContain("orders.csv line 4");
+  writeFileSync(
+    join(folder, "bill.flow"),
+    billing.replace("  }\n}", '  } catch error {\n    notify warn "passed over"\n  }\n}'),
+  );
+  await button("Retry").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Retry" }).click();
+  await textOf(pane("Run")).toMatch(/succeeded.*Retry of.*passed over.*"customer":"Ada"/s);
+});
+
+test("queues: a dead letter is read and resent, and another deleted", async () => {
+  const folder = folderWith({ "a.flow": archive });
+  for (const body of ['{"id": "<b>one</b>"}', "not JSON"])
+    await flowc(folder, ["run", "a.flow", "Send", "--param", `body=${body}`]);
+  const depths = async () =>
+    Object.fromEntries(
+      JSON.parse((await flowc(folder, ["queue", "list", "--json"])).stdout).map(({ name, depth }) => [name, depth]),
+    );
+  const service = startFlowc(folder, ["serve", "--port", "0"]);
+  await eventually(depths).toEqual({ notes: 0, "notes.dead": 2 });
+  service.child.kill();
+  await service.exited;
+
+  const { address } = await studioWith(folder);
+  const { page, pane, button } = await openPage(address, "view=queues");
+  await button("notes.dead 2").click();
+  await pane("Messages").getByText('{"id": "<b>one</b>"}').click();
+  await textOf(pane("Last error")).toContain("not a whole number");
+  await button("Resend").click();
+  await button("notes 1").waitFor();
+
+  await pane("Messages").getByText("not JSON", { exact: true }).click();
+  await button("Delete").click();
+  await page.keyboard.press("Escape");
+  expect(await depths()).toEqual({ notes: 1, "notes.dead": 1 });
+  await button("Delete").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await button("notes.dead 0").waitFor();
+  await button("notes 1").click();
+  await textOf(pane("Messages").locator("tbody")).toContain('{"id": "<b>one</b>"}');
+});
