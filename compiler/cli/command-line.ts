@@ -52,7 +52,7 @@ function statusOf(thrown: unknown): number {
 /** Runs the command that the arguments name, and sets the exit status. */
 export async function main(commandLine: Command): Promise<void> {
   try {
-    await commandLine.parseAsync();
+    await commandLine.parseAsync(process.argv, { from: "node" });
   } catch (thrown) {
     process.exitCode = statusOf(thrown);
   }

@@ -167,12 +167,12 @@ function stepOf(connection: Connection, name: string, operation: AnyOperation, r
     }
     return {
       size: batched.size,
-      send: async (requests) => {
+      send: async (requests, owners) => {
         const replies = await send(requests).catch((thrown) =>
           Array<Failure>(requests.length).fill(run.execution.pool.failure(thrown, site)),
         );
-        return replies.map((reply) =>
-          reply instanceof Failure ? failed(run.execution, site, reply) : passed(run.execution, site, reply),
+        return replies.map((reply, index) =>
+          reply instanceof Failure ? failed(owners[index], site, reply) : passed(owners[index], site, reply),
         );
       },
     };
@@ -197,7 +197,7 @@ function stepOf(connection: Connection, name: string, operation: AnyOperation, r
 
   return (run: Run<unknown>, site: Site, ...args: unknown[]): Promise<unknown> =>
     run.batch !== undefined && typeof operation !== "function" && !run.execution.pool.isReplaced(connection)
-      ? run.batch.add(args, () => senderOf(run, site, operation))
+      ? run.batch.add(args, run.execution, () => senderOf(run, site, operation))
       : alone(run, site, args);
 }
 

@@ -47,9 +47,13 @@ export async function* valuesOf<T>(source: Source<T>): AsyncGenerator<T> {
 /** Every value of a source, or enough of them to show that there are more than `most`. */
 export async function all<T>(source: Source<T>, site?: Site, most = Infinity): Promise<T[]> {
   const result: T[] = [];
-  for await (const values of chunksOf(source, site)) {
-    for (const value of values) result.push(value);
-    if (result.length > most) break;
+  // Not through `chunksOf`: a generator costs more than reading a small message does.
+  try {
+    while (result.length <= most && (await source.fill())) while (source.next()) result.push(valueOf(source));
+  } catch (thrown) {
+    throw asFailure(thrown, site);
+  } finally {
+    await source.close();
   }
   return result;
 }

@@ -1,5 +1,6 @@
 import { asFailure, Failure } from "../failure.js";
 import { Abort } from "./endings.js";
+import type { Execution } from "./execution.js";
 
 /** The failure of a request in an ordered batch that was held back because an earlier one failed. */
 export class NotAttempted extends Abort {}
@@ -8,7 +9,8 @@ export class NotAttempted extends Abort {}
 export interface BatchSender<Request, Reply> {
   /** How many requests are worth collecting. */
   readonly size: number;
-  send(requests: Request[]): Promise<(Reply | Failure)[]>;
+  /** `owners` has the run of each request. */
+  send(requests: Request[], owners: Execution[]): Promise<(Reply | Failure)[]>;
 }
 
 /** Is told a request's outcome. */
@@ -24,6 +26,7 @@ export const QUEUED: Promise<never> = Promise.resolve(undefined as never);
 export class Batch {
   private sender: BatchSender<unknown, unknown> | undefined;
   private requests: unknown[] = [];
+  private owners: Execution[] = [];
   private waiters: Waiter[] = [];
   /** Takes the next request's outcome in place of a promise, which would cost more than the rest of a small document does. */
   waiter: Waiter | undefined;
@@ -49,9 +52,10 @@ export class Batch {
   }
 
   /** Adds a request, whose reply comes with the next `flush`. The first request's sender serves them all. */
-  add<Request, Reply>(request: Request, sender: () => BatchSender<Request, Reply>): Promise<Reply> {
+  add<Request, Reply>(request: Request, owner: Execution, sender: () => BatchSender<Request, Reply>): Promise<Reply> {
     this.sender ??= sender();
     this.requests.push(request);
+    this.owners.push(owner);
     this.arrived?.();
     this.arrived = undefined;
     if (this.waiter === undefined)
@@ -62,13 +66,14 @@ export class Batch {
 
   /** Sends the requests so far. Never rejects. */
   async flush(): Promise<void> {
-    const { sender, requests, waiters } = this;
+    const { sender, requests, owners, waiters } = this;
     if (sender === undefined) return;
     this.sender = undefined;
     this.requests = [];
+    this.owners = [];
     this.waiters = [];
     const replies = await sender
-      .send(requests)
+      .send(requests, owners)
       .catch((thrown) => Array<Failure>(requests.length).fill(asFailure(thrown)));
     waiters.forEach((waiter, index) => {
       const reply = replies[index];

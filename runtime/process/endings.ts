@@ -5,7 +5,15 @@ import { Failure, type FailureKind } from "../failure.js";
 export class Abort extends Failure {}
 
 /** Thrown to end a run in success from any depth, as `respond` does. What was held back on the way stands. */
-export class Finish extends Error {}
+export class Finish extends Error {
+  constructor() {
+    // A stack trace would cost more than the rest of a request's run.
+    const limit = Error.stackTraceLimit;
+    Error.stackTraceLimit = 0;
+    super();
+    Error.stackTraceLimit = limit;
+  }
+}
 
 /** The failure of a run whose signal has fired, or whose reader has left. */
 export function cancelled(reason?: unknown): Abort {

@@ -126,5 +126,5 @@ test("each run of a batch is in the history, and pages neither skip nor repeat o
     listed.push(...page.map(({ id }) => id));
   expect(ids).toHaveLength(600);
   expect(listed).toEqual(ids);
-  for (const id of ids) expect(await findRun(store, id)).toMatchObject({ id, status: "succeeded" });
+  for (const id of ids) expect(await findRun(store, id)).toMatchObject({ id, status: "succeeded", done: 1 });
 });
