@@ -1,7 +1,7 @@
 /** Boomi's ways with texts, for imported programs. */
 import { compareText } from "../values/compare.js";
 import { Decimal } from "../values/decimal.js";
-import { xmlAttribute } from "../values/markup.js";
+import { type Html, xmlAttribute } from "../values/markup.js";
 
 type Maybe = string | null | undefined;
 type Headers = "none" | "remove" | "retain";
@@ -65,6 +65,9 @@ export function splitFile(file: string, size: number, headers: Headers): string[
 
 /** A text made safe inside an XML element or attribute. */
 export const escapeXml = (value: string): string => xmlAttribute(value);
+
+/** A text that is HTML already. */
+export const asHtml = (markup: string): Html => markup as Html;
 
 /** Eighteen digits made from a UUID. */
 export const uniqueNumber = (id: string): string =>

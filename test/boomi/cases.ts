@@ -145,6 +145,11 @@ export const mapCases = {
     '<s:Order xmlns:s="urn:shop" id="4"><s:Total currency="EUR">9.50</s:Total><Note> </Note></s:Order>',
     ['{"id":"4","total":9.50,"currency":"EUR"}'],
   ],
+  "arrays of plain values": [
+    mapped(json("From", [0]), json("To", [0]), ["item#Root>item#Root"]),
+    '["a", " ", "b"]',
+    ['["a","b"]'],
+  ],
   "repeating to single gives a document for each": [
     mapped(orders, json("To", "id sku"), ["id>id", "sku>sku"]),
     order,
@@ -371,7 +376,7 @@ const cache = component(
   ),
 );
 const cacheKeys = (given) => tag("cacheKeyValues", {}, tag("cacheKeyValue", { cacheKeyId: 2 }, value(given)));
-const inCache = (type, more = {}, key = undefined) =>
+const inCache = (type, more = {}, key?) =>
   shape(type, { docCache: "Known", docCacheIndex: 1, ...more }, key === undefined ? [] : cacheKeys(key));
 const field = (name, id = 1) => tag(name, { "xsi:type": "FieldConditionInput", id });
 const compare = (operator, given) =>
@@ -659,6 +664,49 @@ export const shapeCases = {
     ],
     "Ann,20\nBo,9",
     ["9", "all Ann,20", "Ann,20"],
+  ],
+  "a cache in a map, looked up and joined": [
+    [
+      people,
+      cache,
+      json("Asked", "who"),
+      json("Told", "looked:number joined:number"),
+      map(
+        "Tell",
+        "Asked",
+        "Told",
+        ["who>f.1", "f.1>looked", line("age>joined", { fromCacheJoinKey: 8 })],
+        [
+          step("f", "DocumentCacheLookup", ["name"], {
+            settings: tag(
+              "DocumentCacheLookup",
+              { docCache: "Known", cacheIndex: 1 },
+              tag("Input", { index: 1, keyId: 2 }),
+              tag("Output", { index: 1, key: "age" }),
+            ),
+          }),
+        ],
+      ).replace(
+        "</Map>",
+        tag(
+          "DocumentCacheJoins",
+          {},
+          tag(
+            "DocumentCacheJoin",
+            { docCache: "Known", cacheIndex: 1, docCacheJoinId: 8 },
+            tag("CacheKeyJoinValue", { cacheKeyId: 2 }, tag("srcLinkKey", { key: "who" })),
+          ),
+        ) + "</Map>",
+      ),
+      main(branch([splitLines, inCache("doccacheload")], [message('\'{"who":"Bo"}\''), useMap("Tell"), give])),
+    ],
+    "Ann,20\nBo,9",
+    ['{"looked":9,"joined":9}'],
+  ],
+  "a property passes two gatherings": [
+    [main(splitLines, set({ first: [current] }), combineLines(), splitLines, combineLines(), say("{1}", ddp("first")))],
+    "a\nb",
+    ["a"],
   ],
   "Process Call, with a batch, properties and two returns": [
     [

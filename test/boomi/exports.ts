@@ -242,7 +242,7 @@ export const inputs = (name, given) =>
   );
 
 /** A shape's outcomes are paths, and a path is a list of shapes. A text in a path is a line to the shape of that name. */
-export const shape = (type, attributes = {}, children = [], outcomes = undefined, settingsName = type) => ({
+export const shape = (type, attributes = {}, children = [], outcomes?, settingsName = type) => ({
   type,
   settings: tag(settingsName, attributes, children),
   outcomes,

@@ -7,10 +7,12 @@ import { generated } from "../support/compiled.js";
 export const asFiles = (components: string[]) => Object.fromEntries(components.map((text, at) => [`${at}.xml`, text]));
 
 /** Imports components, none of which may fail, and loads the program. `run` runs a process in a home of its own. */
-export async function load(components: string[], { needsPerson = false } = {}) {
+export async function load(components: string[], { needsPerson = false, mayFail = false } = {}) {
   const { files, report } = await importBoomi(asFiles(components), { single: "main.flow" });
   if (process.env.SHOW) console.log(files["main.flow"]);
-  const open = report.components.filter((each) => each.hasFailed || (!needsPerson && each.needsPerson.length > 0));
+  const open = report.components.filter(
+    (each) => (each.hasFailed && !mayFail) || (!needsPerson && each.needsPerson.length > 0),
+  );
   expect(open.flatMap((each) => each.needsPerson)).toEqual([]);
   const folder = folderWith(await generated(files, { pretty: false }));
   const program = await import(join(folder, "generated/main.ts"));

@@ -29,7 +29,7 @@ export class Block {
     return new Block(this.unit, this.numbered, this);
   }
 
-  /** A name that is free in the whole declaration. */
+  /** A name that is free in the whole declaration. `each` is never given out: it is for lambdas that hold no other. */
   name(wanted: string, type?: string): string {
     const word = valueName(Array.from(wanted).slice(0, 48).join(""));
     let name = this.numbered(word);

@@ -6,13 +6,23 @@ import { convertConnection } from "./connectors/connections.js";
 import { convertMap } from "./maps/index.js";
 import { convertUserFunction } from "./maps/user-functions.js";
 import { convertProcess } from "./processes/routine.js";
+import { convertApiService } from "./processes/web-services.js";
 import { convertProfile } from "./profiles/index.js";
 import { rebuildProfiles } from "./profiles/rebuilt.js";
-import { common, converted, docOf, type Findings, note, openProject, type Project, type Unit } from "./project.js";
+import {
+  common,
+  converted,
+  copyOf,
+  docOf,
+  type Findings,
+  note,
+  openProject,
+  type Project,
+  type Unit,
+} from "./project.js";
 import { convertProperties } from "./properties.js";
 import { convertScript } from "./scripts.js";
 import { convertTable } from "./tables.js";
-import { attribute, within } from "./xml.js";
 
 /** A component that has no declaration of its own, since it becomes part of the steps that use it. */
 const inlined =
@@ -21,17 +31,6 @@ const inlined =
     note(unit, "remark", how);
     unit.declarations.set(unit.name, kept(`${unit.component.name}: ${how}`) + "\n" + kept(unit.component.body));
   };
-
-function convertService(unit: Unit): void {
-  const routes = within(unit.component.body, "route").map((route) => attribute(route, "processId"));
-  inlined("Each web service listens at its own /ws/simple path.")(unit);
-  if (routes.length > 0)
-    note(
-      unit,
-      "person",
-      `To serve this API's paths, change the \`listen\` step of these processes: ${routes.map((id) => unit.project.byId.get(id)?.name ?? id).join(", ")}.`,
-    );
-}
 
 function keep(unit: Unit): void {
   note(
@@ -44,7 +43,6 @@ function keep(unit: Unit): void {
 
 const CONVERTERS: readonly (readonly [RegExp, (unit: Unit) => unknown])[] = [
   [/^processproperty$/, convertProperties],
-  [/^profile\./, convertProfile],
   [/^transform\.map$/, convertMap],
   [/^transform\.function$/, convertUserFunction],
   [/^process$/, convertProcess],
@@ -55,7 +53,7 @@ const CONVERTERS: readonly (readonly [RegExp, (unit: Unit) => unknown])[] = [
   [/^documentcache$/, inlined("A cache lives in the run's memory, and its keys are in the steps that use it.")],
   [/^processroute$/, inlined("A route becomes a `match` in each process that uses it.")],
   [/^queue$/, inlined("A queue is made when it is first used.")],
-  [/^webservice$/, convertService],
+  [/^webservice$/, convertApiService],
   [/^/, keep],
 ];
 
@@ -74,26 +72,40 @@ function standIn(unit: Unit, reason: string): void {
   note(unit, "person", `It could not be converted, and is kept as a comment: ${reason}`);
 }
 
+const isProfile = ({ type }: Component): boolean => type.startsWith("profile.");
+
+/** A project with only its profiles converted. They depend on no finding, so every pass starts from it. */
+function withProfiles(components: readonly Component[], findings: Findings, standIns: Map<string, Component>): Project {
+  const present = new Set(
+    components.filter((each) => isProfile(each) && !findings.failures.has(each)).map(({ id }) => id),
+  );
+  for (const [id, profile] of rebuildProfiles(components, (each) => present.has(each) || standIns.has(each)))
+    standIns.set(id, profile);
+  const project = openProject(components, standIns, findings);
+  for (const unit of project.units.values()) if (isProfile(unit.component)) converted(unit, convertProfile);
+  return project;
+}
+
 /** Passes over the components until a pass finds nothing new. */
 export function convertAll(
   components: readonly Component[],
   findings: Findings,
   standIns: Map<string, Component>,
 ): Project {
-  for (;;) {
+  let base: Project | undefined;
+  for (let failures = -1; ;) {
     findings.haveGrown = false;
-    const present = new Set(
-      components.filter((each) => each.type.startsWith("profile.") && !findings.failures.has(each)).map(({ id }) => id),
-    );
-    for (const [id, profile] of rebuildProfiles(components, (each) => present.has(each) || standIns.has(each)))
-      standIns.set(id, profile);
-    const project = openProject(components, standIns, findings);
+    if (base === undefined || failures !== findings.failures.size) {
+      failures = findings.failures.size;
+      base = withProfiles(components, findings, standIns);
+    }
+    const project = copyOf(base, isProfile);
     const converterOf = ({ component }: Unit): number =>
       CONVERTERS.findIndex(([pattern]) => pattern.test(component.type));
     const units = [...project.units.values()]
       .filter(({ component }) => component !== common)
       .sort((one, other) => converterOf(one) - converterOf(other));
-    for (const unit of units) converted(unit, CONVERTERS[converterOf(unit)][1]);
+    for (const unit of units) if (!isProfile(unit.component)) converted(unit, CONVERTERS[converterOf(unit)][1]);
     if (findings.haveGrown) continue;
     for (const unit of units) {
       const reason = findings.failures.get(unit.component);

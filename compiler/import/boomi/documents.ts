@@ -22,7 +22,7 @@ export const typeOfDocument = ({ form, type }: Document): string =>
 /** The document where one is expected. Records are written out there, so their profile has to be finished. */
 export function written(place: Place, { code, form }: Document): string {
   if (typeof form === "object" && form.unwritable !== undefined) unconverted(place, form.unwritable);
-  return code;
+  return typeof form === "object" && form.isWrapped ? `(${code}.items ?? []).toJson()` : code;
 }
 
 export const textOf = (place: Place, document: Document): string =>

@@ -47,7 +47,7 @@ export interface Project {
 
 /** The language's own names, which a declaration would hide. */
 const BUILT_IN =
-  "text bool bytes int decimal float date time datetime instant duration json xml html document now today uuid sequence env embed run changes schedule files sql http mail broker odata salesforce input inputs where skip check notify fail abort respond yield set on sort distinct limit group transaction require mock expect";
+  "text bool bytes int decimal float date time datetime instant duration json xml html document now today uuid sequence env embed run changes schedule files sql http mail broker odata salesforce input inputs each where skip check notify fail abort respond yield set on sort distinct limit group transaction require mock expect";
 
 /** Stands for the declarations that belong to no one component. */
 export const common: Component = {
@@ -83,6 +83,24 @@ export function openProject(
   };
   for (const component of [common, ...new Set([...byId.values(), ...components]), ...rebuilt.values()])
     unitOf(project, component);
+  return project;
+}
+
+/** A project in the same state, in which only the units that are not finished can change. */
+export function copyOf(base: Project, isFinished: (component: Component) => boolean): Project {
+  const project: Project = {
+    ...base,
+    names: new Set(base.names),
+    numbered: distinctNames(base.names),
+    units: new Map(),
+    results: new Map(base.results),
+  };
+  for (const [component, unit] of base.units) {
+    project.units.set(
+      component,
+      isFinished(component) ? unit : { ...unit, project, declarations: new Map(), notes: [], shapes: new Map() },
+    );
+  }
   return project;
 }
 

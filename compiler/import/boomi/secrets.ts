@@ -10,27 +10,32 @@ const SECRET_NAME = new RegExp(
 );
 const NAMED = `[\\w-]{0,40}?(?:${SECRET_WORDS})`;
 const SPELT_OUT = [
-  new RegExp(`\\b((${NAMED})["']?\\s{0,3}[:=,]\\s{0,3}["'])([^"'{}$\\s,:+][^"'{}\\n]*)(?=["'])`, "gi"),
+  new RegExp(`(\\(\\s{0,3}["'][\\w.]{0,60}?(${NAMED})["'],\\s{0,3}["'])([^"'{}$\\s][^"'{}\\n]*)(?=["'])`, "gi"),
+  new RegExp(`\\b((${NAMED})["']?\\s{0,3}[:=]\\s{0,3}["'])([^"'{}$\\s,:+][^"'{}\\n]*)(?=["'])`, "gi"),
   new RegExp(`((?:^|[?&;])(${NAMED})=)([^"'{}$&;\\s()]+)(?=$|[&;"'\\s])`, "gi"),
   new RegExp(`(<(?:\\w+:)?(${NAMED})(?: [^<>]{0,200})?>)([^<>{}'\\s][^<>{}']*)(?=<)`, "gi"),
-  /(\b(password)\b\s?(?:is\s|:\s?))([^\s"'{}$<]{4,})/gi,
+  /(\b(password)\b\s?(?:is\s|:\s?))((?=[^\s\d]{0,60}\d)[^\s"'{}$<]{4,})/gi,
   /(\b(Bearer|Basic) )((?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{8,})/g,
   /(()\/\/[^/:\s]{1,200}:)([^/@\s{}]+)(?=@)/g,
   /(()jdbc:oracle:\w+:\w+\/)([^@\s]+)(?=@)/g,
 ];
+
+const PLACEHOLDER = new RegExp(`(${NAMED})\\W{1,8}\\{(\\d+)\\}`, "gi");
 
 /** The marks in a text. The group is the variable's name. */
 export const MARK = /\uE000(\w*)\uE001/g;
 
 export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.trim());
+export const isSecretName = (name: string): boolean =>
+  SECRET_NAME.test(name.trim()) && !/(page|next|skip|sync|delta|continuation)[-_ ]?token/i.test(name);
 
 /** Words as the name of an environment variable. */
 export function variableName(...words: string[]): string {
   const name = words
     .join("_")
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+    .replace(/([A-Z])([A-Z][a-z])/g, "$1_$2")
     .toUpperCase();
   return name
     .replace(/[^A-Z\d]+/g, "_")
@@ -67,7 +72,21 @@ function hideNamedValues(node: Element, hide: Hide): void {
     ))
       hideIn(literal, "staticproperty", name);
   }
-  if (node.name === "definedProcessProperty") {
+  if (node.name === "decision") {
+    const compared = within(node)
+      .map((each) =>
+        attribute(each, "propertyId", "processproperty", "propertyLabel", "elementName").replace(/ \(.*|^.*\./g, ""),
+      )
+      .find(isSecretName);
+    if (compared !== undefined)
+      for (const literal of within(node, "staticparameter")) hideIn(literal, "staticproperty", compared);
+  } else if (node.name === "message") {
+    const parameters = childOf(node, "msgParameters").children;
+    for (const [, label, number] of childOf(node, "msgTxt").text.matchAll(PLACEHOLDER)) {
+      for (const literal of childrenOf(parameters[Number(number) - 1] ?? node, "staticparameter"))
+        hideIn(literal, "staticproperty", label);
+    }
+  } else if (node.name === "definedProcessProperty") {
     const label = childOf(node, "label").text;
     if (childOf(node, "type").text !== "password" && (!isSecretName(label) || childOf(node, "type").text === "boolean"))
       return;
@@ -112,7 +131,19 @@ function hideSpeltOut(text: string, hide: Hide): string {
   return SPELT_OUT.reduce((rest, pattern) => rest.replace(pattern, mark), text);
 }
 
-function removeFrom(component: Component, found: Map<string, string>): void {
+/** A map's defaults for the fields of its target that are named like credentials. */
+function hideDefaults({ body }: Component, all: readonly Component[], hide: Hide): void {
+  const defaults = childOf(body, "Defaults").children;
+  const target = defaults.length === 0 ? undefined : all.find(({ id }) => id === attribute(body, "toProfile"));
+  for (const field of target === undefined
+    ? []
+    : within(target.body).filter((each) => isSecretName(attribute(each, "name")))) {
+    for (const given of defaults.filter((each) => attribute(each, "toKey") === attribute(field, "key")))
+      given.attributes.value &&= hide(given.attributes.value, attribute(field, "name"));
+  }
+}
+
+function removeFrom(component: Component, all: readonly Component[], found: Map<string, string>): void {
   const given = new Map<string, string>();
   const hide: Hide = (value, name) => {
     if (hasMark(value)) return value;
@@ -125,6 +156,7 @@ function removeFrom(component: Component, found: Map<string, string>): void {
     return markFor(variable);
   };
   hideEncrypted(component, hide);
+  hideDefaults(component, all, hide);
   const isProfile = component.type.startsWith("profile.");
   for (const node of within(component.envelope)) {
     if (!isProfile) hideNamedValues(node, hide);
@@ -142,7 +174,7 @@ function removeFrom(component: Component, found: Map<string, string>): void {
 /** Changes the components in place. A credential that one of them names is also removed from the others. */
 export function removeSecrets(components: readonly Component[]): void {
   const found = new Map<string, string>();
-  for (const component of components) removeFrom(component, found);
+  for (const component of components) removeFrom(component, components, found);
   if (found.size === 0) return;
   const known = new RegExp(
     [...found.keys()]

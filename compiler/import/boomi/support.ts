@@ -34,12 +34,6 @@ extern fn compareValues(left: text?, right: text?) -> int ${FROM}`,
 extern fn splitAtMost(value: text?, separator: text, width: int, most: int) -> [text] ${FROM}`,
     lineNumbers: `/// Counts from 1, and starts again wherever the value changes.
 extern fn lineNumbers(resets: [text?]) -> [int] ${FROM}`,
-    cellAt: `/// A column of the first row, by its position from 0.
-fn cellAt(rows: json, position: int) -> text? {
-let row = rows.items().first()
-let column = (row?.keys() ?? [])[position]
-if row == null or column == null { null } else { row.get(column)?.asText() }
-}`,
     withHeader: `/// A flat file with another first line, so that its columns go by position.
 extern fn withHeader(file: text, header: text) -> text ${FROM}`,
     joinFiles: `/// Flat files as one, with their first lines kept, all removed, or retained once.
@@ -48,6 +42,8 @@ extern fn joinFiles(files: [text], headers: "none" | "remove" | "retain") -> tex
 extern fn splitFile(file: text, size: int, headers: "none" | "remove" | "retain") -> [text] ${FROM}`,
     escapeXml: `/// A text made safe inside an XML element or attribute.
 extern fn escapeXml(value: text) -> text ${FROM}`,
+    asHtml: `/// A text that is HTML already.
+extern fn asHtml(markup: text) -> html ${FROM}`,
     escapeJson: `/// A text made safe between the quotes of a JSON string.
 fn escapeJson(value: text) -> text { value.toJson().toText().slice(1, -1) }`,
     uniqueNumber: `/// Eighteen digits made from a UUID.

@@ -13,6 +13,10 @@ export interface Value {
   readonly isOptional: boolean;
   /** Its text, if that is known while importing. */
   readonly literal?: string;
+  /** What it was joined from, if those are still in scope. */
+  readonly parts?: readonly Value[];
+  /** Tells whatever has to bring it here that it is needed. */
+  readonly use?: () => void;
   /** It came out of a field or a lookup, so it is not markup. */
   readonly isData?: boolean;
 }
@@ -37,10 +41,13 @@ export function chained(value: Value, method: string, type: ValueType = value.ty
   };
 }
 
+/** A chain of `??` needs no parentheses inside another. */
+const chainOf = (code: string): string => (/^\([\w.?]+( \?\? [\w.?]+)+\)$/.test(code) ? bare(code) : code);
+
 /** The value, or else the fallback, which has the same type. */
 export function orValue(value: Value, fallback: Value): Value {
   if (!value.isOptional) return value;
-  return { ...value, code: `(${value.code} ?? ${fallback.code})`, isOptional: fallback.isOptional };
+  return { ...value, code: `(${chainOf(value.code)} ?? ${chainOf(fallback.code)})`, isOptional: fallback.isOptional };
 }
 
 /** Code without the parentheses around all of it. */
@@ -117,13 +124,19 @@ export function template(parts: readonly (string | Value)[]): string {
   return `"${written.join("")}"`;
 }
 
+/** Whether escaping a value cannot spoil markup in it. */
+export const isPlainData = (value: Value): boolean => value.isData === true || /^[^<"\\&]+$/.test(value.literal ?? "");
+
+/** The literals and other values that a value is made of. */
+export const piecesOf = (value: Value): Value[] => value.parts?.flatMap(piecesOf) ?? [value];
+
 /** Values one after another, as text. */
 export function joined(values: readonly Value[]): Value {
   const parts = values.filter((value) => value.literal !== "");
   if (parts.every((part) => part.literal !== undefined)) return literal(parts.map((part) => part.literal).join(""));
   if (parts.length === 1) return asPresentText(parts[0]);
-  const isData = parts.every((part) => part.isData || /^[^<"\\&]+$/.test(part.literal ?? ""));
-  return { ...required(template(parts.map((part) => part.literal ?? asPresentText(part)))), isData };
+  const isData = parts.every(isPlainData);
+  return { ...required(template(parts.map((part) => part.literal ?? asPresentText(part)))), isData, parts };
 }
 
 /** A text as a string of several lines, where that keeps it as it is. */

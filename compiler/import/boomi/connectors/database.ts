@@ -1,55 +1,70 @@
 /** Both database connectors, and SQL in lookups. Each `?` becomes a bound value. */
+import { fieldName } from "../../names.js";
 import { printText } from "../../print.js";
 import { type Place, unconverted } from "../block.js";
 import { type Document, documentOf, fieldOf, readAs, textOf } from "../documents.js";
 import { rowsOf, statementsOf } from "../profiles/database.js";
 import type { Part, Profile } from "../profiles/parts.js";
 import { note } from "../project.js";
-import { hasMark } from "../secrets.js";
-import { call, convert, optional, template, type Value } from "../values.js";
+import { boundSql, procedureSql, withNamedColumns } from "../sql-text.js";
+import { convert, optional, template, type Value } from "../values.js";
 import { attribute, childOf, type Element, whole, within } from "../xml.js";
 import { connectionOf, setting } from "./connections.js";
 import { parameterFor, passed, profileAt, type Reply, type Request, unable } from "./request.js";
 
 const MISCOUNTED = "has SQL whose placeholders do not match its values";
 
-/** The statement as a literal, unless it has other placeholders than there are values. */
-export function boundSql(sql: string, values: readonly Value[]): string | undefined {
-  const parts: (string | Value)[] = [];
-  let used = 0;
-  for (const [piece] of sql
-    .trim()
-    .replace(/;$/, "")
-    .matchAll(/'[^']*'|"[^"]*"|--.*|\/\*[^]*?\*\/|[^'"?/-]+|[^]/g)) {
-    if (piece === "?") parts.push(values[used++] ?? "");
-    else parts.push(/^['"]|^\/\*/.test(piece) ? piece : piece.startsWith("--") ? "" : piece.replace(/\s+/g, " "));
-  }
-  return used === values.length && sql.trim() !== "" && !hasMark(sql) ? template(parts) : undefined;
+const fieldFor = (column: string, at: number): string => (fieldName(column) === column ? column : `column_${at + 1}`);
+
+/** The type of a row whose columns are read as texts. */
+function rowType(columns: readonly string[]): string {
+  const fields = columns.map(
+    (column, at) =>
+      `${fieldFor(column, at)}: text?${fieldFor(column, at) === column ? "" : ` @name(${printText(column)})`}`,
+  );
+  return `{ ${fields.join(", ")} }`;
 }
 
-const procedureSql = (name: string, count: number): string => `CALL ${name}(${Array(count).fill("?").join(", ")})`;
+export interface Lookup {
+  readonly connection: string;
+  readonly sql: string;
+  readonly procedure?: string;
+  /** What its columns are taken to be called, where the statement does not say. */
+  readonly names?: readonly string[];
+}
 
 /** Some columns, by position from 0, of the first row that a query gives. */
 export function lookUpInDatabase(
   place: Place,
-  query: { connection: string; sql: string; procedure?: string },
+  query: Lookup,
   values: readonly Value[],
-  columns: readonly number[],
+  positions: readonly number[],
 ): Value[] {
-  const sql = boundSql(
+  const named = withNamedColumns(
     query.procedure === undefined ? query.sql : procedureSql(query.procedure, values.length),
-    values,
   );
-  if (sql === undefined) {
-    const missing = unconverted(place, `A lookup ${MISCOUNTED}.`, query.sql);
-    return columns.map(() => missing);
+  const sql = boundSql(named.sql, values);
+  const columns = named.columns ?? [...new Set(query.names)];
+  if (sql === undefined || positions.some((at) => !columns[at])) {
+    const missing = unconverted(
+      place,
+      `A lookup ${sql === undefined ? MISCOUNTED : "has to name the columns that it selects"}.`,
+      query.sql,
+    );
+    return positions.map(() => missing);
   }
+  if (named.columns === undefined)
+    note(
+      place.unit,
+      "person",
+      `Make sure that a lookup gives columns named ${columns.join(", ")}, since they are matched by name.`,
+    );
   if (query.procedure !== undefined)
     note(place.unit, "differs", `${query.procedure} is run with CALL, which SQL Server spells EXEC.`);
-  const rows = place.block
-    .effectful()
-    .typedLet("rows", "json", `${connectionOf(place.unit, query.connection, "sql")}.query(${sql})`);
-  return columns.map((column) => ({ ...optional(call("cellAt", rows, column)), isData: true }));
+
+  const source = `${connectionOf(place.unit, query.connection, "sql")}.query(${sql})`;
+  const rows = place.block.effectful().typedLet("found", `[${rowType(columns)}]`, source);
+  return positions.map((at) => ({ ...optional(`${rows}.first()?.${fieldFor(columns[at], at)}`), isData: true }));
 }
 
 function typed(value: Value | undefined, input: Element): Value | undefined {
@@ -83,15 +98,12 @@ function legacyGet(request: Request, profile: Profile): Reply {
   const inputs = within(statements[0], "DBParameter").filter((input) => !/out|return/i.test(attribute(input, "mode")));
   const values = inputs.flatMap((input) => typed(parameterFor(request, input), input) ?? []);
   const procedure = attribute(statements[0], "storedProcedure");
-  const text = childOf(statements[0], "sql").text;
+  const { sql: text } = withNamedColumns(childOf(statements[0], "sql").text);
   const sql =
     values.length === inputs.length
       ? boundSql(text.trim() === "" && procedure !== "" ? procedureSql(procedure, values.length) : text, values)
       : undefined;
   if (sql === undefined) return unable(MISCOUNTED);
-  const unnamed = profile.root.children.find(({ label }) => !text.toLowerCase().includes(label.toLowerCase()));
-  if (unnamed !== undefined && text.trim() !== "" && !/[\s,.]\*/.test(text))
-    unconverted(request, `Columns are matched by name: give one the alias ${unnamed.label}.`);
   return inDocuments(
     request,
     profile,
@@ -190,7 +202,8 @@ function versionTwo(request: Request): Reply {
       optional(`${given}.get(${names.length > 0 ? printText(names[at] ?? "") : `${given}.keys()[${at}]!`})?.asText()`),
     );
   }
-  const sql = boundSql(positional, values);
+  const { sql: named, columns } = withNamedColumns(positional);
+  const sql = boundSql(request.verb === "GET" ? named : positional, values);
   if (sql === undefined) return unable(MISCOUNTED);
   if (request.verb !== "GET") {
     const done = block.let("done", `${connection}.execute(${sql})`);
@@ -210,11 +223,14 @@ function versionTwo(request: Request): Reply {
       source: `${connection}.query(${sql})`,
       open: (_place, row) => ({ document: documentOf(row, output) }),
     };
-  const rows = block.typedLet("rows", "json", `${connection}.query(${sql})`);
+  if (columns === undefined) return unable("selects every column, and has no response profile that names them");
+  note(request.unit, "differs", "With no response profile, every column of a row is read as text.");
+  const type = rowType(columns);
   return {
     kind: "many",
     item: "row",
-    source: `${rows}.items()`,
+    type,
+    source: `${connection}.query(${sql})`,
     open: (_place, row) => ({ document: documentOf(`${row}.toText()`, "text") }),
   };
 }

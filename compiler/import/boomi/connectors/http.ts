@@ -2,7 +2,7 @@
 import { constant } from "../block.js";
 import { documentOf, written } from "../documents.js";
 import { note } from "../project.js";
-import { asPresentText, asText, bare, required, template, type Value } from "../values.js";
+import { asPresentText, asText, bare, piecesOf, required, template, type Value } from "../values.js";
 import { attribute, childOf, type Element, isTrue, within } from "../xml.js";
 import { setting } from "./connections.js";
 import { parameterFor, type Reply, type Request, unable } from "./request.js";
@@ -75,7 +75,9 @@ export function callHttp(request: Request): Reply {
   ]);
   if (!headers.every(isField)) return unable("has a header whose name cannot be a field");
 
-  const path = pathOf(request).map((piece) => piece.literal ?? asPresentText(piece));
+  const path = pathOf(request)
+    .flatMap(piecesOf)
+    .map((piece) => piece.literal ?? asPresentText(piece));
   const isAddress = path.some((piece, at) => typeof piece !== "string" && (at === 0 || piece.isData !== true));
   if (isAddress)
     note(

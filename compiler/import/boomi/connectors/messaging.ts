@@ -1,7 +1,7 @@
 /** Mail and Atom Queue. */
 import { printText } from "../../print.js";
 import { constant } from "../block.js";
-import { documentOf, written } from "../documents.js";
+import { documentOf, textOf, written } from "../documents.js";
 import { note, type Project, referenced } from "../project.js";
 import { asPresentText, bare, literal, type Value } from "../values.js";
 import { attribute, childOf, type Element, firstWithin } from "../xml.js";
@@ -28,12 +28,8 @@ export function callMail(request: Request): Reply {
   };
   const content = written(request, request.document);
   const isAttached = /attach/i.test(setting(operation, "disposition"));
-  if (/html/i.test(attribute(operation, isAttached ? "bodyContentType" : "dataContentType")))
-    note(
-      request.unit,
-      "person",
-      "A mail's HTML is sent as plain text until its body is made by a `message` that gives `html`.",
-    );
+  const isHtml = /html/i.test(attribute(operation, isAttached ? "bodyContentType" : "dataContentType"));
+  const words = isAttached ? bare(valueOf("body").code) : isHtml ? textOf(request, request.document) : content;
   const args = [
     `from: ${bare(valueOf("from", "fromAddress").code)}`,
     `to: ${addresses(valueOf("to", "toAddress"))}`,
@@ -41,7 +37,7 @@ export function callMail(request: Request): Reply {
       .filter((name) => valueOf(name).literal !== "")
       .map((name) => `${name}: ${addresses(valueOf(name))}`),
     `subject: ${bare(valueOf("subject").code)}`,
-    `body: ${isAttached ? bare(valueOf("body").code) : content}`,
+    `body: ${isHtml ? `asHtml(${words})` : words}`,
     ...(isAttached
       ? [
           `attach: [{ name: ${bare(asPresentText(request.property("filename") ?? literal("attachment.dat")).code)}, body: ${content} }]`,

@@ -42,7 +42,7 @@ function eachRecord(profile: Profile, source: string): Reply {
   const open = (_place: unknown, record: string): { document: Document } => ({
     document: documentOf(profile.root.isList ? `[${record}]` : record, profile),
   });
-  return { kind: "many", item: "record", type: profile.root.type, source, open };
+  return { kind: "many", item: profile.root.type, type: profile.root.type, source, open };
 }
 
 const isPlain = (part: Part): boolean => part.scalar !== undefined && !part.isList;

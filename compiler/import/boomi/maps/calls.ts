@@ -8,7 +8,7 @@ export interface Call extends Place {
   /** The element inside its `Configuration`. */
   readonly settings: Element;
   /** In the order of its ports. One that the step lacks is empty. */
-  input(position: number): Value;
+  readonly input: (position: number) => Value;
   readonly inputs: readonly Value[];
   readonly outputs: readonly Element[];
 }

@@ -161,6 +161,7 @@ const converters = new Map(
       const query = {
         connection: attribute(made.settings, "connection"),
         sql: childOf(made.settings, "SqlToExecute").text,
+        names: made.outputs.map((port) => attribute(port, "name")),
         procedure,
       };
       return lookUpInDatabase(

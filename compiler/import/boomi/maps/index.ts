@@ -4,7 +4,7 @@ import { loopsOf } from "../profiles/access.js";
 import { profileOf } from "../profiles/index.js";
 import { documentType, type Profile } from "../profiles/parts.js";
 import { docOf, note, type Unit } from "../project.js";
-import { attribute, isTrue } from "../xml.js";
+import { attribute, childOf, isTrue } from "../xml.js";
 import { openBody, propertyParameters } from "./callable.js";
 import { outputsOf, type Scope } from "./scope.js";
 import { entriesOf, type Plan, planFor, recordCode, repeated } from "./target.js";
@@ -48,7 +48,7 @@ function takesRecords(wiring: Wiring, from: Profile | undefined, plan: Plan): bo
 
 function declarationOf(head: string, block: Block, type: string, result: string, isList: boolean): string {
   if (!block.hasEffects) return `fn ${head} -> ${isList ? `[${type}]` : type} {\n${block.text}${result}\n}`;
-  const each = block.name("each");
+  const each = block.name("made");
   return `process ${head} -> [${type}] {\n${block.text}${isList ? `for ${each} in (${result}) {\nyield ${each}\n}` : `yield ${result}`}\n}`;
 }
 
@@ -110,6 +110,12 @@ export function convertMap(unit: Unit): Mapping | undefined {
       note(unit, "remark", `It uses ${profile.unit.name}, which stands in for a missing profile.`);
   if (plan.isGrouped || assignments.some(({ target }) => loopsOf(target).some(({ part }) => part.parent !== undefined)))
     note(unit, "differs", "Occurrences that are alike are all written, where Boomi's Unique looping would keep one.");
+  if (childOf(component.body, "DocumentCacheJoins").children.length > 0)
+    note(
+      unit,
+      "differs",
+      "A join that finds several cached documents fails, where Boomi would write an occurrence for each.",
+    );
   runSinks(scope);
 
   const head = (): string =>

@@ -59,7 +59,7 @@ export function gathered(inner: Scope, list: string, item: string, index: string
   const entries = index === undefined ? list : `${list}.map((${item}, ${index}) => { item: ${item}, index: ${index} })`;
   const unpacking = index === undefined ? [] : [`let ${item} = ${entry}.item`, `let ${index} = ${entry}.index`];
   if (block.hasEffects) {
-    const each = outer.name("each");
+    const each = outer.name("made");
     const yielding = body.isList ? `for ${each} in (${bare(body.code)}) {\nyield ${each}\n}` : `yield ${body.code}`;
     return outer.typedLet(
       "items",
@@ -71,14 +71,13 @@ export function gathered(inner: Scope, list: string, item: string, index: string
   const code = expressionOf(inner, own, body);
   if (index === undefined) return `${list}.${body.isList ? "flatMap" : "map"}(${item} => ${code})`;
   const mapped = `${list}.map((${item}, ${index}) => ${code})`;
-  const each = outer.name("each");
-  return body.isList ? `${mapped}.flatMap(${each} => ${each})` : mapped;
+  return body.isList ? `${mapped}.flatMap(each => each)` : mapped;
 }
 
 /** What `code` gives at every occurrence of some loops, as one list. */
 export function overAll(scope: Scope, [loop, ...rest]: readonly Loop[], code: (scope: Scope) => string): string {
   if (loop === undefined) return `[${code(scope)}]`;
-  const item = scope.block.name(loop.part.type === loop.part.scalar ? "value" : `each ${loop.part.type}`);
+  const item = scope.block.name(loop.part.type === loop.part.scalar ? "value" : `${loop.part.name} item`);
   const inner = standingAt(scope, loop, item);
   return `${listCode(scope, loop)}.${rest.length === 0 ? `map(${item} => ${code(inner)})` : `flatMap(${item} => ${overAll(inner, rest, code)})`}`;
 }

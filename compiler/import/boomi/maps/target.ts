@@ -96,9 +96,9 @@ function eachGroup(scope: Scope, loop: Loop, plan: Plan, body: (scope: Scope) =>
       ]),
     ),
   ];
-  const group = scope.block.name("entry");
+
   const key = `{ ${keys.map(([code, name]) => `${distinct(name)}: ${code}`).join(", ")} }`;
-  const list = `${itemsOf(scope, loop, plan)}.groupBy(${row} => ${key}).map(${group} => ${group}.items)`;
+  const list = `${itemsOf(scope, loop, plan)}.groupBy(${row} => ${key}).map(each => each.items)`;
   const inner = innerScope(scope);
   const rows = inner.block.name("rows", `[${loop.part.type}]`);
   const first = inner.block.let("first", `${rows}.first()!`, loop.part.type);
@@ -179,8 +179,8 @@ function listOf(scope: Scope, part: Part, assignments: readonly Assignment[], in
   });
   const list = all.isList ? all.code : `[${all.code}]`;
   if (part.scalar !== undefined) return `${scope.block.typedLet("values", `[${part.type}?]`, list)}.withoutNulls()`;
-  const item = scope.block.name("item");
-  return mayBeBlank(part, [...marks, ...assignments]) ? `${list}.filter(${item} => ${item} != ${blank(part)})` : list;
+
+  return mayBeBlank(part, [...marks, ...assignments]) ? `${list}.filter(each => each !=  ${blank(part)})` : list;
 }
 
 function childCode(scope: Scope, part: Part, assignments: readonly Assignment[]): string {

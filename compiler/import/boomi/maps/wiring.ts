@@ -1,7 +1,7 @@
 /** A map's lines, as what feeds each target field and each function. */
 import { type Loop, loopsOf, type Reference, referenceTo } from "../profiles/access.js";
 import type { Profile } from "../profiles/parts.js";
-import { attribute, childOf, type Element, within } from "../xml.js";
+import { attribute, childOf, type Element, element, within } from "../xml.js";
 import { inputPorts, outputPorts } from "./calls.js";
 
 export type Source =
@@ -29,9 +29,40 @@ export interface Wiring {
 export const isAggregate = (step: Element): boolean => ["Sum2", "Count"].includes(attribute(step, "type"));
 export const isCounter = (step: Element): boolean => ["Sum", "LineItemIncrement"].includes(attribute(step, "type"));
 
+/** A joined cache is a lookup: this gives its step, to which each line from the cache adds an output. */
+function joinStep(join: Element): Element {
+  const keys = within(join, "CacheKeyJoinValue").map((key, at) => ({
+    key: String(at),
+    index: String(at),
+    keyId: attribute(key, "cacheKeyId"),
+  }));
+  const ports = keys.map((key) => element("Input", key));
+  const settings = element("DocumentCacheLookup", join.attributes, [...ports]);
+  return element("FunctionStep", { type: "DocumentCacheLookup", name: "cache join" }, [
+    element("Inputs", {}, ports),
+    element("Outputs"),
+    element("Configuration", {}, [settings]),
+  ]);
+}
+
 export function readWiring(map: Element, from: Profile | undefined, to: Profile | undefined): Wiring {
   const steps = new Map(childOf(map, "Functions").children.map((step) => [attribute(step, "key"), step]));
   const inputs = new Map([...steps.values()].map((step) => [step, new Map<string, Source>()]));
+  const fieldAt = (line: Element, key: string, instance: string): Source => {
+    const reference = referenceTo(from, attribute(line, key), attribute(line, instance));
+    return reference === undefined
+      ? { kind: "lost", line, reason: "starts at something that is not there" }
+      : { kind: "field", reference };
+  };
+  const joins = new Map<string, Element>();
+  for (const join of childOf(map, "DocumentCacheJoins").children) {
+    const step = joinStep(join);
+    joins.set(attribute(join, "docCacheJoinId"), step);
+    inputs.set(
+      step,
+      new Map(within(join, "srcLinkKey").map((link, at) => [String(at), fieldAt(link, "key", "tagListKey")])),
+    );
+  }
   const assignments = new Map<string, Assignment>();
   const strays: Element[] = [];
   const assignmentFor = (line: Element): Assignment | undefined => {
@@ -46,14 +77,15 @@ export function readWiring(map: Element, from: Profile | undefined, to: Profile 
     const isFunction = attribute(line, "fromType") === "function";
     if (isFunction && step !== undefined && attribute(line, "toType") !== "function")
       return { kind: "function", step, port: attribute(line, "fromKey") };
-    if (/^[1-9]/.test(attribute(line, "fromCacheJoinKey")))
-      return { kind: "lost", line, reason: "comes from a joined cache" };
-    const reference = isFunction
-      ? undefined
-      : referenceTo(from, attribute(line, "fromKey"), attribute(line, "fromTagListKey"));
-    return reference === undefined
+    const [port, join] = [attribute(line, "fromKey"), joins.get(attribute(line, "fromCacheJoinKey"))];
+    if (join !== undefined) {
+      childOf(join, "Outputs").children.push(element("Output", { key: port }));
+      return { kind: "function", step: join, port };
+    }
+    const isLost = isFunction || /^[1-9]/.test(attribute(line, "fromCacheJoinKey"));
+    return isLost
       ? { kind: "lost", line, reason: "starts at something that is not there" }
-      : { kind: "field", reference };
+      : fieldAt(line, "fromKey", "fromTagListKey");
   };
   for (const line of childOf(map, "Mappings").children) {
     const step = steps.get(attribute(line, "toFunction"));

@@ -5,8 +5,8 @@ import { documentOf, textOf, written } from "../documents.js";
 import { claim, known, learn, once, referenced, type Unit } from "../project.js";
 import { isProcessProperty, propertyName } from "../properties.js";
 import { asText, bare, call, joined, optional } from "../values.js";
-import { attribute, childrenOf, firstWithin, nothing, within } from "../xml.js";
-import type { Shape } from "./graph.js";
+import { attribute, childrenOf, within } from "../xml.js";
+import { readGraph, type Shape } from "./graph.js";
 import { each, firstOf, gather, giveBack } from "./loops.js";
 import { parameterValue } from "./parameters.js";
 import type { Path } from "./path.js";
@@ -99,18 +99,16 @@ function callChild(
     );
   if (attribute(shape.settings, "wait") === "false")
     differs(start, `${unit.name} is waited for, and its failure is this process's.`);
-  const takesDocuments = firstWithin(unit.component.body, "passthroughaction") !== nothing;
+  const takesDocuments = readGraph(unit.component.body).start?.settings.name === "passthroughaction";
   invoke(start, { unit, key: unit.name, name: unit.name, takesDocuments }, (path, code) => {
     const result = resultOf(unit);
     if (result === undefined) return path.block.add(code);
     const results = path.block.let("results", code);
     for (const [child, target] of lines.filter((line) => line[1] !== undefined)) {
       const item = path.block.name("returned");
-      const candidate = path.block.name("result");
+
       const isRecord = result.kind === "record";
-      const source = isRecord
-        ? `${results}.filter(${candidate} => ${candidate}.returnedBy == ${printText(child)})`
-        : results;
+      const source = isRecord ? `${results}.filter(each => each.returnedBy == ${printText(child)})` : results;
       const properties = isRecord
         ? returnedProperties(unit).map((given) => [given, optional(`${item}.${propertyName(project, given)}`)] as const)
         : [];

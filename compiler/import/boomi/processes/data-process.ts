@@ -18,7 +18,7 @@ interface Step {
   readonly path: Path;
   readonly shape: Shape;
   readonly settings: Element;
-  next(path: Path): void;
+  readonly next: (path: Path) => void;
 }
 
 const giveUp = ({ path, shape, settings, next }: Step, problem: string): void =>

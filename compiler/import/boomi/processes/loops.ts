@@ -41,9 +41,7 @@ export function each(path: Path, head: string, body: (path: Path) => void): void
     : `{ ${channels.map(({ name, type: own }) => `${name}: ${own}?`).join(", ")} }`;
   path.block.add(() => `let ${all}: [${type}] = ${loop()}`);
   for (const channel of channels) {
-    const item = isSingle ? "" : path.block.name("item");
-    if (!isSingle)
-      path.block.add(`let ${channel.name} = ${all}.map(${item} => ${item}.${channel.name}).withoutNulls()`);
+    if (!isSingle) path.block.add(`let ${channel.name} = ${all}.map(each => each.${channel.name}).withoutNulls()`);
     channel.resume(path, channel.name);
   }
 }
@@ -102,33 +100,41 @@ export function gather(
       open: (at, item) => at.with({ document: documentOf(item, document.form) }),
     });
   }
-  const used = known(unit.project, `uses ${unit.name}`);
-  const carried = [...path.properties].filter(
-    ([id, value]) => used.has(id) && frame.outer.properties.get(id) !== value,
-  );
-  const fields = carried.map(([id, value]) => ({ id, value, name: block.name(propertyName(unit.project, id)) }));
+  // A property is carried along only if the pass before read it on the other side.
+  const { shape } = unit;
+  const needed = `carried ${routine.key} ${shape} ${wanted}`;
+  const own = [...path.properties]
+    .filter(([id, value]) => frame.outer.properties.get(id) !== value)
+    .map(([id, value]) => ({ id, value, name: propertyName(unit.project, id) }));
+  const fields = own.filter(({ id }) => known(unit.project, needed).has(id) && path.bound(id));
   const isPlain = fields.length === 0;
   const type = isPlain
     ? typeOfDocument(document)
-    : `{ body: ${typeOfDocument(document)}, ${fields.map(({ name, value }) => `${name}: ${typeOf(value)}`).join(", ")} }`;
+    : `{ document: ${typeOfDocument(document)}, ${fields.map(({ name, value }) => `${name}: ${typeOf(value)}`).join(", ")} }`;
   const code = isPlain
     ? document.code
-    : `{ body: ${document.code}, ${fields.map(({ name, value }) => `${name}: ${bare(value.code)}`).join(", ")} }`;
+    : `{ document: ${document.code}, ${fields.map(({ name, value }) => `${name}: ${bare(value.code)}`).join(", ")} }`;
   const open: Batch["open"] = (at, item) => {
-    const properties = Object.fromEntries(
-      fields.map(({ id, name, value }) => [id, { ...value, code: `${item}.${name}` }]),
+    const properties = own.map(({ id, name, value }) => {
+      const use = (): void => learn(unit.project, needed, id);
+      return [id, { ...value, parts: undefined, code: `${item}.${name}`, use }] as const;
+    });
+    return at.with(
+      { document: documentOf(isPlain ? item : `${item}.document`, document.form) },
+      Object.fromEntries(properties),
     );
-    return at.with({ document: documentOf(isPlain ? item : `${item}.body`, document.form) }, properties);
   };
   const after = (outside: Path, items: string): void => {
-    const item = block.name("item");
+    const outer = unit.shape;
+    unit.shape = shape;
     const batch = {
       items,
-      documents: isPlain ? items : `${items}.map(${item} => ${item}.body)`,
+      documents: isPlain ? items : `${items}.map(each => each.document)`,
       form: document.form,
       open,
     };
     const inner = outside.with({ hasSiblings: path.course.hasSiblings }).nested((at) => resume(at, batch));
+    unit.shape = outer;
     outside.block.add(() => `if not ${items}.isEmpty() {\n${inner.text}}`);
   };
   send(path, frame, { name: block.name(wanted), type, isResult: false, resume: after }, code);
@@ -136,7 +142,7 @@ export function gather(
 
 /** The path of one document that was made from a batch. It has the properties of the first. */
 export function firstOf(path: Path, batch: Batch, document: Document): Path {
-  return (batch.items === batch.documents ? path : batch.open(path, `${batch.items}.first()!`)).with({ document });
+  return batch.open(path, `${batch.items}.first()!`).with({ document });
 }
 
 /** Goes through a batch again, one document at a time. */

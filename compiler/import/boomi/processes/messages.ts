@@ -26,7 +26,13 @@ function split(parts: readonly Value[]): { texts: string[]; values: Value[] } {
 
 /** A value out of a field is escaped for its place. Any other may be markup, and goes in as it is. */
 function escaped(path: Path, texts: string[], values: readonly Value[]): Value[] {
-  const target = /^\s*</.test(texts[0]) ? "xml" : /^\s*[[{]/.test(texts[0]) ? "json" : undefined;
+  const target = /^\s*<(!doctype )?html/i.test(texts[0])
+    ? "html"
+    : /^\s*</.test(texts[0])
+      ? "xml"
+      : /^\s*[[{]/.test(texts[0])
+        ? "json"
+        : undefined;
   if (target === undefined || !values.some(({ isData }) => isData)) return [...values];
   const { escapes, problems } = analyseTemplate(texts, target);
   if (problems.some(({ code }) => code === "malformed-template")) return [...values];
@@ -35,7 +41,7 @@ function escaped(path: Path, texts: string[], values: readonly Value[]): Value[]
     escapes[at] === "jsonValue" ||
     problems.some((problem) => problem.at !== undefined && "hole" in problem.at && problem.at.hole === at);
   return values.map((value, at) =>
-    !value.isData || isSafe(at) ? value : required(call(target === "xml" ? "escapeXml" : "escapeJson", value)),
+    !value.isData || isSafe(at) ? value : required(call(target === "json" ? "escapeJson" : "escapeXml", value)),
   );
 }
 

@@ -5,7 +5,7 @@ import { remember } from "../caches.js";
 import { type Document, textOf } from "../documents.js";
 import { known, learn, note, type Unit } from "../project.js";
 import { definitionOf, isProcessProperty, NOW, propertyName, secretConnection, stateOf } from "../properties.js";
-import { asPresentText, asText, call, optional, orValue, required, type Value } from "../values.js";
+import { asPresentText, asText, call, isPlainData, optional, orValue, required, type Value } from "../values.js";
 import type { Graph } from "./graph.js";
 import type { Frame } from "./loops.js";
 
@@ -65,8 +65,9 @@ export class Path implements Place {
 
   /** A property of the document, if this path has set it. */
   bound(id: string): Value | undefined {
-    learn(this.unit.project, `uses ${this.unit.name}`, id);
-    return this.properties.get(id);
+    const value = this.properties.get(id);
+    value?.use?.();
+    return value;
   }
 
   // These two are copied with a spread, so they cannot be methods.
@@ -99,7 +100,12 @@ export class Path implements Place {
     if (isProcessProperty(id) && this.isShared(id))
       return this.block.add(remember(this, "put", printText(id), asText(given)));
     const text = asPresentText(given);
-    const value = { ...text, code: this.block.let(propertyName(project, id), text.code) };
+    // A connector's settings go straight into its step.
+    const isSetting = id.startsWith("connector.") && text.literal !== undefined;
+    const parts = text.literal === undefined ? text.parts : [text];
+    const value = isSetting
+      ? text
+      : { ...required(this.block.let(propertyName(project, id), text.code)), isData: isPlainData(text), parts };
     if (isProcessProperty(id)) this.routine.bindings.set(id, { value, block: this.block });
     else this.properties.set(id, value);
   };

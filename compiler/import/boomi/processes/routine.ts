@@ -5,13 +5,14 @@ import { connectionOf, kindOf } from "../connectors/connections.js";
 import { operationOf } from "../connectors/index.js";
 import { subscription } from "../connectors/messaging.js";
 import { documentOf } from "../documents.js";
-import { claim, docOf, known, learn, note, type Project, type Unit } from "../project.js";
+import { docOf, known, learn, note, type Project, type Unit } from "../project.js";
 import { isProcessProperty, propertyName, stateOf } from "../properties.js";
-import { attribute, childOf, type Element, nothing, within } from "../xml.js";
+import { attribute, childOf, nothing, within } from "../xml.js";
 import { type Graph, reachedFrom, readGraph, type Shape, titleOf } from "./graph.js";
 import { each } from "./loops.js";
 import { Path } from "./path.js";
 import { connectorAction } from "./shapes.js";
+import { declareWebService } from "./web-services.js";
 import { enter, leave, onward } from "./walk.js";
 
 /** Whether a process is called with a whole batch, because one of its shapes needs all of it. */
@@ -99,32 +100,6 @@ export function declareShared(unit: Unit, graph: Graph, shape: Shape, key: strin
   declareRoutine(unit, graph, { key, name, doc, takesDocuments: true }, (path) => enter(path, shape));
 }
 
-/** A web service is a listener that calls the process, and answers with what it returns. */
-function declareListener(unit: Unit, operation: Element): void {
-  const { project } = unit;
-  const [kind, object] = [
-    attribute(operation, "operationType").toLowerCase(),
-    attribute(operation, "objectName").replace(/[^\w.-]/g, ""),
-  ];
-  const method = attribute(operation, "inputType") === "none" ? "GET" : "POST";
-  const path = `/ws/simple/${object === "" ? unit.name : kind.replace(/\W/g, "") + object[0].toUpperCase() + object.slice(1)}`;
-  if (operation === nothing)
-    note(unit, "differs", `Its operation is not in the export, so it listens for POST at ${path}.`);
-  const given = [...known(project, `reads ${unit.name}`)].flatMap((id) => {
-    const [, part, name] = /^(?:process|dynamicdocument)\.(query|inheader)_(.+)$/.exec(id) ?? [];
-    return name === undefined
-      ? []
-      : [`, ${propertyName(project, id)}: input.${part === "query" ? "query" : "headers"}[${printText(name)}]`];
-  });
-  const called = `${unit.name}(input${given.join("")})`;
-  const steps = resultOf(unit) === undefined ? called : `let replies = ${called}\nrespond 200, replies.join("")`;
-  const name = claim(project, `${unit.name}Listener`);
-  unit.declarations.set(
-    name,
-    `process ${name}() {\non input in ${connectionOf(unit, "", "listener")}.listen("${method}", ${printText(path)})\n${steps}\n}`,
-  );
-}
-
 function reportOn(unit: Unit, { shapes, start }: Graph): void {
   const reached = reachedFrom(start);
   const notes = shapes.filter(({ type }) => type === "note");
@@ -185,6 +160,6 @@ export function convertProcess(unit: Unit): void {
       );
     unit.shape = undefined;
   });
-  if (kind === "listener") declareListener(unit, operation);
+  if (kind === "listener") declareWebService(unit, operation);
   reportOn(unit, graph);
 }

@@ -2,7 +2,7 @@
 import { printText } from "../../print.js";
 import { cacheName, cacheOf, indexesOf, keyCode, remember } from "../caches.js";
 import { connectionOf } from "../connectors/connections.js";
-import { boundSql } from "../connectors/database.js";
+
 import { callConnector } from "../connectors/index.js";
 import { type Document, documentOf, fieldOf, readAs, textOf } from "../documents.js";
 import { propertyArguments, writesOf } from "../maps/callable.js";
@@ -12,6 +12,7 @@ import { profileOf } from "../profiles/index.js";
 import { converted, known, learn, referenced } from "../project.js";
 import { isProcessProperty, propertyName } from "../properties.js";
 import { propertiesCode } from "../scripts.js";
+import { boundSql } from "../sql-text.js";
 import { asText, bare, call, joined, optional, orValue, required, type Value } from "../values.js";
 import { attribute, childOf, childrenOf, type Element, firstWithin, isTrue, whole, within } from "../xml.js";
 import { processCall, processRoute, returnDocuments } from "./calls.js";

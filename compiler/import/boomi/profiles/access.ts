@@ -1,7 +1,7 @@
 /** Code that reaches a part of a document. */
 import { printText } from "../../print.js";
 import { type Block, type Place, unconverted } from "../block.js";
-import { asText, call, type Value } from "../values.js";
+import { asText, call, required, template, type Value } from "../values.js";
 import { documentType, type Instance, type Part, pathTo, type Profile } from "./parts.js";
 
 /** A part, in the occurrences that its instances choose. */
@@ -113,6 +113,8 @@ export function valueAt(cursor: Cursor, reference: Reference): Value {
 export function decode(place: Pick<Place, "unit" | "block">, profile: Profile, source: string, text: string): string {
   if (profile.unreadable !== undefined) unconverted(place, profile.unreadable);
   const { kind, options } = profile.format;
+  if (profile.isWrapped)
+    return place.block.typedLet(profile.root.type, documentType(profile), template(['{"items":', required(text), "}"]));
   if (kind !== "csv" || options?.header === false)
     return place.block.typedLet(profile.root.type, documentType(profile), source);
   const quote = options?.quote === "'" ? "'" : '"';

@@ -2,6 +2,7 @@
 import { distinctNames } from "../../names.js";
 import { kept } from "../block.js";
 import { note, type Unit } from "../project.js";
+import { withNamedColumns } from "../sql-text.js";
 import { attribute, childOf, type Element, firstWithin, nothing, within } from "../xml.js";
 import { makeScalar, newPart, newProfile, type Part, type Profile, register } from "./parts.js";
 
@@ -16,10 +17,18 @@ function addColumns(profile: Profile, row: Part, statement: Element, isRead: boo
   const kinds = isRead ? ["DatabaseElement"] : ["DatabaseElement", "DBCondition", "DBParameter"];
   row.isList = true;
   register(profile, statement, row);
-  for (const column of within(statement, ...kinds)) {
+  const fields = within(statement, ...kinds);
+  const sql = childOf(statement, "sql").text;
+  const { columns = [] } = isRead ? withNamedColumns(sql) : {};
+  // Boomi goes by position, so each field takes the name of the column that stands at its place.
+  const isPlaced = columns.length >= fields.length;
+  if (isRead && !isPlaced)
+    note(profile.unit, "differs", "Columns are matched to fields by name, ignoring case, and not by position.");
+  for (const [at, column] of fields.entries()) {
     const part = newPart(row, distinct(attribute(column, "name").replace(/\/|^\.\.$/g, "_") || "column"), column);
     register(profile, column, part);
     makeScalar(profile, part);
+    if (isPlaced && columns[at].toLowerCase() !== part.label.toLowerCase()) part.attributes.name = columns[at];
   }
 }
 
@@ -47,6 +56,6 @@ export function databaseProfile(unit: Unit): Profile {
       `${unit.name} statements`,
       kept(`Where a process uses ${unit.name}, it runs:\n${sql.join("\n")}`),
     );
-  if (isRead) note(unit, "differs", "Columns are matched to fields by name, ignoring case, and not by position.");
+
   return profile;
 }

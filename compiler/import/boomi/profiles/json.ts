@@ -1,7 +1,7 @@
 /** JSON profiles. */
 import { note, type Unit } from "../project.js";
 import { attribute, childOf, childrenOf, type Element, firstWithin, nothing } from "../xml.js";
-import { hold, makeScalar, newPart, newProfile, type Part, type Profile, register } from "./parts.js";
+import { makeScalar, newPart, newProfile, type Part, type Profile, register } from "./parts.js";
 
 function fillArray(profile: Profile, part: Part, array: Element): void {
   const items = childrenOf(array, "JSONArrayElement");
@@ -57,13 +57,14 @@ export function jsonProfile(unit: Unit): Profile {
   const value = firstWithin(unit.component.body, "JSONRootValue");
   const profile = newProfile(unit, { kind: "json" }, value);
   const { root } = profile;
-  fill(profile, root, value);
-  root.scalar = undefined;
-  if (
-    root.isList &&
-    firstWithin(value, "JSONArrayElement") !== nothing &&
-    childOf(value, "JSONArray", "JSONArrayElement", "JSONObject") === nothing
-  )
-    hold(profile, "The document is an array of plain values, and a profile describes records. Read it as json.");
+  const [array, item] = [childOf(value, "JSONArray"), childOf(value, "JSONArray", "JSONArrayElement", "JSONObject")];
+  profile.isWrapped = array !== nothing && item === nothing;
+  fill(profile, profile.isWrapped ? newPart(root, "items", value) : root, value);
+  if (profile.isWrapped)
+    note(
+      unit,
+      "remark",
+      "The document is an array of plain values. Processes read it into `items`, and write it from there.",
+    );
   return profile;
 }

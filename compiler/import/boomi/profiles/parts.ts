@@ -44,6 +44,8 @@ export interface Profile {
   /** By Boomi's key of the instance, and by the key of an element that stands for one occurrence. */
   readonly instances: Map<string, Instance>;
   readonly occurrences: Map<string, Instance>;
+  /** A document is only the value of the root's field `items`. */
+  isWrapped?: boolean;
   /** Why documents cannot be read, or written, with it yet. */
   unreadable?: string;
   unwritable?: string;
@@ -99,7 +101,11 @@ function makeDate(unit: Unit, part: Part, written: string): void {
   const isColumn = unit.component.type === "profile.db";
   const mask = isColumn ? "" : mendedMask(unit, written);
   const type = isColumn ? "datetime" : typeReadBy(mask);
-  if (type !== undefined) Object.assign(part, { scalar: type, type }).attributes.format = mask || undefined;
+  if (type !== undefined)
+    Object.assign(Object.assign(part, { scalar: type, type }).attributes, {
+      format: mask || undefined,
+      zone: type === "instant" ? "UTC" : undefined,
+    });
   else if (mask !== "")
     note(
       unit,

@@ -1,0 +1,58 @@
+/** SQL as Boomi keeps it: values go in at `?`, and columns come out by position. */
+import { hasMark } from "./secrets.js";
+import { template, type Value } from "./values.js";
+
+const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--.*|\/\*[^]*?\*\/|[\p{L}\d_$#]+|\s+|[^]/gu;
+
+/** The tokens of a statement on one line. */
+function tokensOf(sql: string): string[] {
+  const tokens = sql.trim().replace(/;$/, "").match(TOKEN) ?? [];
+  return tokens.filter((token) => !token.startsWith("--")).map((token) => (token.trim() === "" ? " " : token));
+}
+
+/** The statement as a literal with bound values, unless it has other placeholders than there are values. */
+export function boundSql(sql: string, values: readonly Value[]): string | undefined {
+  let used = 0;
+  const parts = tokensOf(sql).map((token) => (token === "?" ? (values[used++] ?? "") : token));
+  return used === values.length && sql.trim() !== "" && !hasMark(sql) ? template(parts) : undefined;
+}
+
+export const procedureSql = (name: string, count: number): string =>
+  `CALL ${name}(${Array(count).fill("?").join(", ")})`;
+
+const isName = (token = ""): boolean => /^[\p{L}_"`[]/u.test(token) && !/^(end|null)$/i.test(token);
+
+/** The name of a selected column, if it has one: its own, or an alias. */
+function nameOf(item: readonly string[]): string | undefined {
+  const words = item.filter((token) => token !== " " && !token.startsWith("/*"));
+  const [before, last] = [words.at(-2), words.at(-1) ?? ""];
+  const isPath = words.every((token, at) => (at % 2 === 0 ? isName(token) : token === "."));
+  const isAlias = before !== undefined && (/^as$/i.test(before) || (isName(last) && /^[\p{L}\d_"`[')]/u.test(before)));
+  return isPath || isAlias ? last.replace(/^["`[']|["`\]']$/g, "") : undefined;
+}
+
+/** A query in which every column has a name, and those names. There are none where it selects `*`. */
+export function withNamedColumns(sql: string): { sql: string; columns?: string[] } {
+  const tokens = tokensOf(sql);
+  let depth = 0;
+  const outer = tokens.map((token) =>
+    (depth += token === "(" ? 1 : token === ")" ? -1 : 0) === 0 ? token.toLowerCase() : "",
+  );
+  const start = outer.indexOf("select") + 1;
+  if (start === 0) return { sql };
+  const found = outer.findIndex((token, at) => at > start && ["from", "union", "into"].includes(token));
+  const end = found < 0 ? tokens.length : found;
+  const ends = [...outer.flatMap((token, at) => (token === "," && at > start && at < end ? [at] : [])), end];
+  const columns: string[] = [];
+  for (const [at, stop] of ends.entries()) {
+    const text = tokens.slice(at === 0 ? start : ends[at - 1] + 1, stop).join("");
+    const item = tokensOf(text.replace(/^\s*(?:(?:distinct|all)\b\s*)?(?:top\b\s*\(?\d+\)?)?/i, ""));
+    if (item.at(-1) === "*") return { sql };
+    const name = nameOf(item);
+    columns.push(name ?? `column${at + 1}`);
+    if (name === undefined)
+      tokens[stop - 1] = `${tokens[stop - 1].trimEnd()} AS column${at + 1}${stop === end ? " " : ""}`;
+  }
+  const isDistinct = new Set(columns.map((name) => name.toLowerCase())).size === columns.length;
+  return isDistinct && columns.every((name) => /^[^/.]+$/.test(name)) ? { sql: tokens.join(""), columns } : { sql };
+}

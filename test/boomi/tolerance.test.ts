@@ -1,0 +1,140 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { checkProject } from "../../compiler/check/index.js";
+import { memoryHost } from "../../compiler/compile.js";
+import { importBoomi } from "../../compiler/import/boomi/index.js";
+import { folderWith } from "../support/cli.js";
+import { generated, typeErrors } from "../support/compiled.js";
+import { allCases, functionExports } from "./cases.js";
+import { json, node, xml } from "./exports.js";
+import { scenarios } from "./scenarios.js";
+import { asFiles } from "./support.js";
+
+const projects: string[][] = [
+  ...allCases.map(([, [components]]) => components),
+  functionExports,
+  ...scenarios.map(([, components]) => components),
+];
+const RUNS = Number(process.env.FLOWC_FUZZ_RUNS ?? 250);
+
+/** Imports, expects the checker to agree, and gives the components that had to be replaced whole. */
+async function failuresOf(components: string[]) {
+  const { files, report } = await importBoomi(asFiles(components));
+  const { diagnostics } = checkProject(Object.keys(files), memoryHost(files));
+  expect(diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message)).toEqual([]);
+  return {
+    files,
+    failures: report.components
+      .filter(({ hasFailed, type }) => hasFailed && type !== "unreadable")
+      .flatMap(({ needsPerson }) => needsPerson),
+  };
+}
+
+const ODD = [
+  "",
+  "0",
+  "-1",
+  "1",
+  "2",
+  "99999999999999999999",
+  "true",
+  "false",
+  "if",
+  "text",
+  "input",
+  "run",
+  "constructor",
+  "__proto__",
+  "a b",
+  "1st",
+  "名前",
+  "a/b",
+  "${x}",
+  "&quot;",
+  "\\",
+  "'",
+  "{1}",
+  "(",
+  "yyyy-qq",
+  "number",
+  "datetime",
+  "boolean",
+  "shape1",
+  "shape2",
+  "shape3",
+  "unset",
+  "From",
+  "Main",
+];
+
+/** Changes or removes one attribute, or removes, doubles or renames one element. */
+function mutated(text: string, [kind, place, odd]: [number, number, string]) {
+  const found = [
+    ...text.matchAll(kind < 6 ? / ([\w:]+)="([^"]*)"/g : /<(\w+)[^<>]*>(?:(?!<\1[ >]).)*?<\/\1>/gs),
+  ].filter(({ index }) => index > 100);
+  if (found.length === 0) return text;
+  const { 0: whole, 1: name, index } = found[place % found.length];
+  const other = found[(place >> 8) % found.length][2];
+  const changes = [
+    "",
+    ...[odd, odd, odd, other, other].map((given) => ` ${name}="${given}"`),
+    "",
+    whole + whole,
+    `<Unknown>${whole}</Unknown>`,
+  ];
+  return text.slice(0, index) + changes[kind] + text.slice(index + whole.length);
+}
+
+const mutation = fc.tuple(fc.nat(9), fc.nat(), fc.constantFrom(...ODD));
+const mutants = fc
+  .sample(
+    fc.noBias(
+      fc.tuple(fc.constantFrom(...projects), fc.array(fc.tuple(fc.nat(), mutation), { minLength: 1, maxLength: 8 })),
+    ),
+    { seed: 7, numRuns: RUNS },
+  )
+  .map(([components, changes]) =>
+    changes.reduce(
+      (texts, [which, change]) => texts.with(which % texts.length, mutated(texts[which % texts.length], change)),
+      components,
+    ),
+  );
+
+test("each component imports alone, and each project without any one of its components", async () => {
+  const alone = [...new Set(projects.flat())].map((component) => [component]);
+  const lacking = projects
+    .filter(({ length }) => length > 2)
+    .flatMap((components) => components.map((_, at) => components.toSpliced(at, 1)));
+  const failures = [];
+  for (const components of [...alone, ...lacking]) failures.push(...(await failuresOf(components)).failures);
+  expect(failures).toEqual([]);
+});
+
+test("mutated exports pass the checker, and fewer than one in a hundred needs its last defence", async () => {
+  const failures = [];
+  for (const components of mutants) failures.push(...(await failuresOf(components)).failures);
+  expect(failures.length, [...new Set(failures)].join("\n")).toBeLessThan(RUNS / 100);
+});
+
+test("what is generated from imports passes tsc --strict", async () => {
+  const sources = {};
+  for (const [at, components] of [...projects, ...mutants.slice(0, RUNS / 10)].entries()) {
+    sources[`p${at}.flow`] = (await importBoomi(asFiles(components), { single: "all.flow" })).files["all.flow"];
+  }
+  expect(await typeErrors(folderWith(await generated(sources, { pretty: false })))).toBe("");
+});
+
+test("a profile of 6 MB", async () => {
+  const range = (count: number) => Array.from({ length: count }, (_, at) => at);
+  const groups = range(620).map((group) =>
+    node(
+      `*Group${group}`,
+      range(60).map((at) => `Field${group}_${at}${at % 5 === 0 ? ":number" : ""}`),
+    ),
+  );
+  const profile = xml("Large", node("Root", groups));
+  expect(profile.length).toBeGreaterThan(6e6);
+  const { files, report } = await importBoomi(asFiles([profile, json("Small", "a")]));
+  expect(report.components.flatMap(({ needsPerson }) => needsPerson)).toEqual([]);
+  expect(files["profiles/large.flow"]).toContain("Field599_55: decimal?");
+});
