@@ -14,6 +14,7 @@ export interface Handled {
 
 /** A request to the host's web server. Its body is within the size limit. */
 export interface IncomingRequest {
+  /** By their names in lower case. */
   readonly headers: Readonly<Record<string, string>>;
   readonly query: Readonly<Record<string, string>>;
   readonly params: Readonly<Record<string, string>>;

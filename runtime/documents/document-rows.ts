@@ -35,10 +35,18 @@ export class DocumentRows implements Source<Row> {
 
   async fill(): Promise<boolean> {
     if (this.chunks === undefined) {
-      const document = await this.documents.next();
+      const coming = this.documents.next();
+      const document = coming instanceof Promise ? await coming : coming;
       if (document.done) return false;
       this.file = document.value.name;
       this.cursor = this.format.cursor(this.layout, document.value.decoded);
+      // Streaming would cost a small message more than reading it does.
+      const whole = document.value.soleChunk();
+      if (whole !== undefined) {
+        this.cursor.feed(whole);
+        this.cursor.end();
+        return true;
+      }
       this.chunks = document.value.chunks(true);
     }
     try {
@@ -53,8 +61,8 @@ export class DocumentRows implements Source<Row> {
   }
 
   async close(): Promise<void> {
-    await this.chunks?.return?.();
-    await this.documents.return?.();
+    if (this.chunks !== undefined) await this.chunks.return?.();
+    if (this.documents.return !== undefined) await this.documents.return();
   }
 
   private named(thrown: unknown): Error {

@@ -36,6 +36,18 @@ export interface Content {
   whole?(): Uint8Array;
 }
 
+class InMemory implements Content {
+  constructor(private readonly bytes: Uint8Array) {}
+
+  open(): Iterable<Uint8Array> {
+    return slices(this.bytes);
+  }
+
+  whole(): Uint8Array {
+    return this.bytes;
+  }
+}
+
 /** A stream of bytes that can be read more than once. A connector extends it with properties of its own. */
 export class Document implements Records {
   readonly name: string | undefined;
@@ -46,7 +58,7 @@ export class Document implements Records {
   private content: Content;
 
   constructor(content: Content | Uint8Array, facts: DocumentFacts = {}) {
-    this.content = content instanceof Uint8Array ? inMemory(content) : content;
+    this.content = content instanceof Uint8Array ? new InMemory(content) : content;
     this.name = facts.name;
     this.contentType = facts.contentType;
     this.size = content instanceof Uint8Array ? content.length : facts.size;
@@ -77,7 +89,7 @@ export class Document implements Records {
     const chunks: Uint8Array[] = [];
     for await (const chunk of this.chunks()) chunks.push(chunk);
     const bytes = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
-    this.content = inMemory(bytes);
+    this.content = new InMemory(bytes);
     return bytes;
   }
 
@@ -86,6 +98,11 @@ export class Document implements Records {
     if (this.content.whole === undefined)
       throw new Failure("broken", "this document is a stream: await its load() first", { site });
     return this.content.whole();
+  }
+
+  /** The bytes, if they are at hand and no more than one chunk. */
+  soleChunk(): Uint8Array | undefined {
+    return this.size !== undefined && this.size <= CHUNK_BYTES ? this.content.whole?.() : undefined;
   }
 
   rows(profile: Readable): Source<Row> {
@@ -102,10 +119,6 @@ export function utf8(text: string): Uint8Array {
 /** Bytes in pieces of the size that cursors work best with. */
 export function* slices(bytes: Uint8Array): Generator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
-}
-
-function inMemory(bytes: Uint8Array): Content {
-  return { open: () => slices(bytes), whole: () => bytes };
 }
 
 async function* asBytes(stream: AsyncIterable<Uint8Array | string>): AsyncGenerator<Uint8Array> {

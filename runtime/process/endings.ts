@@ -5,14 +5,9 @@ import { Failure, type FailureKind } from "../failure.js";
 export class Abort extends Failure {}
 
 /** Thrown to end a run in success from any depth, as `respond` does. What was held back on the way stands. */
-export class Finish extends Error {
-  constructor() {
-    // A stack trace would cost more than the rest of a request's run.
-    const limit = Error.stackTraceLimit;
-    Error.stackTraceLimit = 0;
-    super();
-    Error.stackTraceLimit = limit;
-  }
+export class Finish {
+  // It is no `Error`, as making one would cost more than the rest of a request's run.
+  readonly name = "Finish";
 }
 
 /** The failure of a run whose signal has fired, or whose reader has left. */

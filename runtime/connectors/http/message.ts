@@ -137,8 +137,7 @@ export class HttpReply extends HttpMessage {
 /** A request that a listener has taken. */
 export class HttpRequest extends HttpMessage {
   constructor(private readonly incoming: IncomingRequest) {
-    const headers = Object.entries(incoming.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
-    super(incoming.body, Object.fromEntries(headers), { name: "request" });
+    super(incoming.body, incoming.headers, { name: "request" });
   }
 
   get query(): Index<string, string> {
