@@ -26,17 +26,38 @@ export interface Compiled {
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
   diagnostics.some(({ severity }) => severity === "error");
 
-/** The TypeScript of a module that has been checked without errors. */
-export async function generate(
-  module: Module,
-  { pretty = true, out = "generated", runtime = "flowc/runtime", ...rest }: CompileOptions = {},
-): Promise<OutputFile> {
-  // Loading ts-morph and prettier takes longer than checking most projects does.
-  const { emitModule } = await import("./emit/module.js");
-  const code = emitModule(module, { ...rest, out, runtime });
-  const text = pretty ? await (await import("./emit/prettify.js")).prettify(code) : code;
-  return { path: outputPath(module.file.path, out), source: module.file.path, text };
+/** Gives the TypeScript of a module that has been checked without errors. */
+export type Generate = (module: Module) => Promise<OutputFile>;
+
+/** Generates with these options. Printing and formatting take most of the time, so a file's are redone only if its code differs. */
+export function generator({
+  pretty = true,
+  out = "generated",
+  runtime = "flowc/runtime",
+  ...rest
+}: CompileOptions = {}): Generate {
+  const latest = new Map<string, { module: Module; code: string; file: OutputFile }>();
+  return async (module) => {
+    const source = module.file.path;
+    const earlier = latest.get(source);
+    if (earlier?.module === module) return earlier.file;
+    // Loading ts-morph and prettier takes longer than checking most projects does.
+    const { moduleStatements, printModule } = await import("./emit/module.js");
+    const statements = moduleStatements(module, { ...rest, out, runtime });
+    const code = JSON.stringify(statements);
+    let file = earlier?.code === code ? earlier.file : undefined;
+    if (file === undefined) {
+      const printed = printModule(source, statements);
+      const text = pretty ? await (await import("./emit/prettify.js")).prettify(printed) : printed;
+      file = { path: outputPath(source, out), source, text };
+    }
+    latest.set(source, { module, code, file });
+    return file;
+  };
 }
+
+/** The TypeScript of one module that has been checked without errors. */
+export const generate = (module: Module, options?: CompileOptions): Promise<OutputFile> => generator(options)(module);
 
 /** Compiles some `.flow` files and all that they import, reading every file through the host. */
 export async function compile(entries: string[], host: Host, options?: CompileOptions): Promise<Compiled> {

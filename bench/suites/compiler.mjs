@@ -1,7 +1,7 @@
 // The compiler itself: start-up on a small program, and a large project checked, compiled and watched.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dataFolder, flowc, median, race, table } from "../support/measure.mjs";
 
@@ -133,24 +133,41 @@ async function startUp(runs) {
   const commands = [
     { name: "node -e 0", command: [process.execPath, "-e", "0"] },
     { name: "check", command: [...flowc, "check"], cwd },
-    { name: "run, from the cache", command: [...flowc, "run", "feed-0.flow", "Summarise", "-p", "input=orders.csv"], cwd },
+    {
+      name: "run, from the cache",
+      command: [...flowc, "run", "feed-0.flow", "Summarise", "-p", "input=orders.csv"],
+      cwd,
+    },
   ];
   await race(commands, { runs: 1 });
   const results = await race(commands, { runs: runs * 5 });
-  const row = table("A program of 100 lines", ["Command", "Wall ms", "CPU ms", "Times node's wall", "Times node's CPU"]);
+  const row = table("A program of 100 lines", [
+    "Command",
+    "Wall ms",
+    "CPU ms",
+    "Times node's wall",
+    "Times node's CPU",
+  ]);
   const [bare] = results;
   for (const { name, wall, cpu } of results)
-    row([name, (wall * 1000).toFixed(0), (cpu * 1000).toFixed(0), (wall / bare.wall).toFixed(1), (cpu / bare.cpu).toFixed(1)]);
+    row([
+      name,
+      (wall * 1000).toFixed(0),
+      (cpu * 1000).toFixed(0),
+      (wall / bare.wall).toFixed(1),
+      (cpu / bare.cpu).toFixed(1),
+    ]);
 }
 
 async function wholeProjects(runs, wants) {
-  const row = table("Projects of 100 lines a file", ["Command", "Files", "Wall s", "CPU s", "Memory MB"]);
+  let row;
   for (const files of [200, 2000]) {
+    const names = ["check", "compile"].filter((name) => wants(`${name} ${files} files`));
+    if (names.length === 0) continue;
+    row ??= table("Projects of 100 lines a file", ["Command", "Files", "Wall s", "CPU s", "Memory MB"]);
     const cwd = project(files);
     const before = () => rmSync(join(cwd, "generated"), { recursive: true, force: true });
-    const commands = ["check", "compile"]
-      .filter((name) => wants(`${name} ${files} files`))
-      .map((name) => ({ name, command: [...flowc, name], cwd, before }));
+    const commands = names.map((name) => ({ name, command: [...flowc, name], cwd, before }));
     for (const { name, wall, cpu, memory } of await race(commands, { runs }))
       row([name, files, wall.toFixed(2), cpu.toFixed(2), memory.toFixed(0)]);
   }
@@ -164,7 +181,10 @@ function cpuMilliseconds(pid) {
 
 async function watching(runs) {
   const cwd = project(200);
-  const child = spawn(flowc[0], [...flowc.slice(1), "compile", "--watch"], { cwd, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(flowc[0], [...flowc.slice(1), "compile", "--watch"], {
+    cwd,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   async function round() {
     let said = "";
     while (!said.includes("Watching")) said += (await once(child.stderr, "data"))[0];
@@ -172,19 +192,25 @@ async function watching(runs) {
   }
   try {
     await round();
-    const row = table("One change under --watch, in 200 files", ["Changed", "Wall ms", "CPU ms"]);
+    const row = table("One change under --watch, in 200 files", [
+      "Changed",
+      "Its output, wall ms",
+      "The whole round, wall ms",
+      "CPU ms",
+    ]);
     for (const [what, file, source] of [
       ["a file that none imports", "feed-0.flow", (edition) => feed(0, edition)],
       ["the file that all import", "shared.flow", (edition) => shared(19 + edition)],
     ]) {
       const samples = [];
       for (let edition = 1; edition <= runs * 3; edition++) {
-        const [wall, cpu] = [performance.now(), cpuMilliseconds(child.pid)];
+        const [started, cpu] = [Date.now(), cpuMilliseconds(child.pid)];
         writeFileSync(join(cwd, file), source(edition));
         await round();
-        samples.push({ wall: performance.now() - wall, cpu: cpuMilliseconds(child.pid) - cpu });
+        const written = statSync(join(cwd, "generated", file.replace(".flow", ".ts"))).mtimeMs - started;
+        samples.push({ written, wall: Date.now() - started, cpu: cpuMilliseconds(child.pid) - cpu });
       }
-      row([what, ...["wall", "cpu"].map((key) => median(samples.map((sample) => sample[key])).toFixed(0))]);
+      row([what, ...["written", "wall", "cpu"].map((key) => median(samples.map((sample) => sample[key])).toFixed(0))]);
     }
   } finally {
     child.kill();

@@ -92,8 +92,11 @@ export function spelling(
   write = (name: string): string => name,
 ): Details {
   const found = closest(word.text, candidates);
-  if (found === undefined) return { hint };
-  const text = write(found);
+  return found === undefined ? { hint } : changeTo(word, write(found));
+}
+
+/** A label and a fix that put another text in a word's place. */
+export function changeTo(word: tree.Name, text: string): Details {
   return { label: `did you mean \`${text}\`?`, fixes: [{ title: `Change to \`${text}\``, span: word.span, text }] };
 }
 

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Module } from "../ir/declarations.js";
 import { parse } from "../syntax/parse.js";
+import { positionOf } from "../syntax/source.js";
 import type * as tree from "../syntax/tree.js";
 import type { Imported } from "./declarations/imports.js";
 import { textWithoutHoles } from "./expressions/strings.js";
@@ -59,8 +60,10 @@ const sameImport = (one: Imported, other: Imported | undefined): boolean =>
   one === other ||
   (one.kind !== "file" && JSON.stringify(one) === JSON.stringify(other?.kind === "file" ? null : other));
 
+const decoder = new TextDecoder();
+
 function parseBytes(path: string, bytes: Uint8Array): Parsed {
-  const file = { path, text: new TextDecoder().decode(bytes) };
+  const file = { path, text: decoder.decode(bytes) };
   if (isUtf8(bytes)) {
     const { module, diagnostics } = parse(file);
     return { bytes, syntax: module, diagnostics };
@@ -86,11 +89,23 @@ function importedPaths({ file, declarations }: tree.Module): string[] {
   });
 }
 
+/** Where the parser lost its place, what is left of the line is not what was meant, and its other mistakes say nothing. */
+function withoutEchoes({ syntax, diagnostics }: Parsed, found: Diagnostic[]): Diagnostic[] {
+  const lineOf = ({ span }: Diagnostic): number => positionOf(syntax.file, span.start).line;
+  const damaged = syntax.declarations.filter((declaration) => declaration.damaged);
+  const isDamaged = ({ span: { start } }: Diagnostic): boolean =>
+    damaged.some(({ span }) => span.start <= start && start <= span.end);
+  const lines = new Set(diagnostics.filter(({ code }) => code === "unexpected-token").map(lineOf));
+  return lines.size === 0
+    ? found
+    : found.filter((diagnostic) => !(lines.has(lineOf(diagnostic)) && isDamaged(diagnostic)));
+}
+
 function checkFile(parsed: Parsed, imports: CacheEntry["imports"], host: Host): CacheEntry {
   const { syntax } = parsed;
   const reads = new Map<string, Uint8Array | undefined>();
   const result = checkModule(syntax, imports, (path) => reads.set(path, host.read(path)).get(path));
-  const diagnostics = [...parsed.diagnostics, ...result.diagnostics].sort(
+  const diagnostics = [...parsed.diagnostics, ...withoutEchoes(parsed, result.diagnostics)].sort(
     (one, other) => one.span.start - other.span.start,
   );
   const imported = { kind: "file", exports: result.exports, isWhole: parsed.diagnostics.length === 0 } as const;

@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import { join } from "node:path";
 
 /** An editor saves a file in several steps. */
 const QUIET_MILLISECONDS = 25;
@@ -10,19 +11,21 @@ export interface Watched {
   matters(folder: string, name: string): boolean;
 }
 
-/** Does a round of work, and again after each change that matters, until the signal fires. Rounds never overlap. */
+/** Does a round of work, and again after each change that matters, until the signal fires. Rounds never overlap, and each is told the paths that changed. */
 export async function repeatOnChange(
-  round: (watching: (watched: Watched) => void) => Promise<void>,
+  round: (watching: (watched: Watched) => void, changed: readonly string[]) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<void> {
   const watchers = new Map<string, FSWatcher>();
   let current: Watched | undefined;
+  const paths = new Set<string>();
   let changed = false;
   let wake = (): void => undefined;
   let timer: NodeJS.Timeout | undefined;
 
   function noticed(folder: string, name: string | null): void {
     if (name !== null && !current?.matters(folder, name)) return;
+    if (name !== null) paths.add(join(folder, name));
     clearTimeout(timer);
     timer = setTimeout(() => {
       changed = true;
@@ -55,7 +58,9 @@ export async function repeatOnChange(
   try {
     while (!signal?.aborted) {
       changed = false;
-      await round(watching);
+      const noted = [...paths];
+      paths.clear();
+      await round(watching, noted);
       if (!changed && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));
     }
   } finally {

@@ -66,10 +66,11 @@ function positionsFunction(context: ModuleContext, name: string): StatementStruc
   };
 }
 
-let project: Project | undefined;
+/** A module's statements, as plain data. */
+export type Statements = (StatementStructures | string)[];
 
-/** The text of a module, not yet formatted. */
-export function emitModule(module: Module, options: EmitOptions): string {
+/** What a checked file compiles to. */
+export function moduleStatements(module: Module, options: EmitOptions): Statements {
   const context = new ModuleContext(module, options);
   const requireContract = context.runtime("requireContract");
   const ranked = (keep: (rank: number) => boolean): StatementStructures[] =>
@@ -108,8 +109,14 @@ export function emitModule(module: Module, options: EmitOptions): string {
     hoisted,
     ...[...profiles, ...others, ...closing].map((statement) => [statement]),
   ];
+  return paragraphs.flatMap((paragraph) => [...paragraph, "\n"]);
+}
+
+let project: Project | undefined;
+
+/** The text of the module for a source file, not yet formatted. */
+export function printModule(source: string, statements: Statements): string {
   project ??= new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
-  const statements = paragraphs.flatMap((paragraph) => [...paragraph, "\n"]);
   const file = project.createSourceFile("module.ts", { statements }, { overwrite: true });
-  return `${headerOf(module.file.path)}\n\n${file.getFullText()}`;
+  return `${headerOf(source)}\n\n${file.getFullText()}`;
 }

@@ -31,8 +31,16 @@ function about(node: Expression, is: Fact["is"], literal?: unknown): Fact[] {
   return path === undefined ? [] : [{ ...path, is, literal }];
 }
 
-/** What follows from a condition being true, or false. */
+const concluded = [new WeakMap<Expression, Fact[]>(), new WeakMap<Expression, Fact[]>()];
+
+/** What follows from a condition being true, or false. It is remembered, as nested conditions ask both of each part. */
 export function factsOf(condition: Expression, truth: boolean): Fact[] {
+  const known = concluded[Number(truth)];
+  if (!known.has(condition)) known.set(condition, conclude(condition, truth));
+  return known.get(condition)!;
+}
+
+function conclude(condition: Expression, truth: boolean): Fact[] {
   switch (condition.kind) {
     case "literal":
       return condition.value === truth ? [] : [{ root: condition, path: "", is: "unreachable" }];

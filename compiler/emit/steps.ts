@@ -78,7 +78,21 @@ function factsAfter(step: Step): Fact[] {
   return isPlain ? [] : eitherWay(ways);
 }
 
-function matchAsIfs({ arms, otherwise, span }: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {
+/** A longer chain of `else if` is too deep a tree, so its arms are halved first. */
+const MOST_ARMS = 100;
+
+function matchAsIfs(step: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {
+  const { arms, otherwise, span } = step;
+  if (arms.length > MOST_ARMS) {
+    const first = arms.slice(0, arms.length >> 1);
+    const condition = armCondition(
+      subject,
+      first.flatMap(({ patterns }) => patterns),
+    );
+    const consequent = matchAsIfs({ ...step, arms: first, otherwise: undefined }, subject);
+    const alternative = matchAsIfs({ ...step, arms: arms.slice(first.length) }, subject);
+    return [{ kind: "if", condition, consequent, alternative, span }];
+  }
   return (otherwise === undefined ? arms.slice(0, -1) : arms).reduceRight<Step[]>(
     (alternative, arm) => [
       { kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.body, alternative, span },
@@ -222,7 +236,11 @@ function outcomeCode(code: string, blocks: readonly Step[][], setting: Setting):
 }
 
 /** An arrow function's head, without the trailing parameters that its body does not use. */
-export function arrowHead(parameters: readonly { code: string; used: boolean }[], inner: Scope, result?: string): string {
+export function arrowHead(
+  parameters: readonly { code: string; used: boolean }[],
+  inner: Scope,
+  result?: string,
+): string {
   const all = [...parameters, { code: "run", used: inner.func.usesRun }];
   const needed = all.slice(0, all.findLastIndex((parameter) => parameter.used) + 1);
   return `${inner.func.awaits ? "async " : ""}(${needed.map((parameter) => parameter.code).join(", ")})${result === undefined ? "" : `: ${result}`} =>`;

@@ -39,7 +39,7 @@ const ForeignComment = lexeme("ForeignComment", /\/\*[\s\S]*?(?:\*\/|$)|#[^\r\n]
 const ForeignSign = lexeme("ForeignSign", /&&|\|\||===|!==|<>|:=|;/);
 const ForeignString = lexeme("ForeignString", /'[^'\r\n]*'|`[^`\r\n]*`|“[^”\r\n]*”|‘[^’\r\n]*’/);
 const Sign = lexeme("Sign", /\.\.\.|\?[.?]|[=!<>]=|[-=]>|[-{}()[\],:@.?|=!<>+*/%]/);
-const Numeral = lexeme("Numeral", /\d+(?:\.\d+)?[eE][-+]\d+|\d\w*(?:\.\d\w*)*/);
+const Numeral = lexeme("Numeral", /\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?(?![\w.])|\d+(?:\.\d+)?[eE][-+]\d+|\d\w*(?:\.\d\w*)*/);
 const AsciiWord = lexeme("AsciiWord", /[A-Za-z_]\w*(?![\w\u0080-\uffff])/);
 const UnicodeWord = lexeme("UnicodeWord", sticky(/[\p{ID_Start}_]\p{ID_Continue}*/uy), {
   start_chars_hint: everyCharacter,
@@ -108,6 +108,10 @@ function numeral(image: string, start: number, problems: Problem[]): T.Token {
   const match = /^(?:0|[1-9]\d*)(?:\.\d+)?(ms|s|m|h|d)?$/.exec(image);
   if (match !== null) return T.makeToken(match[1] === undefined ? T.Digits : T.Duration, image, start);
   const token = T.makeToken(T.Invalid, image, start, true);
+  if (/^\d+-/.test(image)) {
+    problems.push(replaceable("bad-number", "a date stands between quotes", spanOf(token), `"${image}"`));
+    return token;
+  }
   const hint = /^0\d+$/.test(image)
     ? `drop the leading zeros, or write "${image}" to keep them as text`
     : "a number is written as `1200` or `1.50`, and a duration as `500ms`, `10s`, `5m`, `2h` or `1d`";

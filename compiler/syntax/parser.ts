@@ -7,6 +7,7 @@
  */
 import { EmbeddedActionsParser, type ParserMethod, type TokenType } from "chevrotain";
 import { limits, pastLimitMessage } from "../../runtime/limits.js";
+import { habitHint } from "./habits.js";
 import { type Problem, quoted, spanOf } from "./problem.js";
 import type { Span } from "./source.js";
 import * as T from "./tokens.js";
@@ -192,7 +193,8 @@ export class Parser extends EmbeddedActionsParser {
   expected(what: string, hint?: string): void {
     const token = this.peek();
     const message = `expected ${what}, found ${describe(token)}`;
-    this.stumble({ code: "unexpected-token", message, span: spanOf(token), hint });
+    const habit = this.RECORDING_PHASE ? undefined : habitHint(this.peek(0), token);
+    this.stumble({ code: "unexpected-token", message, span: spanOf(token), hint: habit ?? hint });
   }
 
   /** Passes over a token that no rule takes. */

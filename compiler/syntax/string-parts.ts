@@ -69,6 +69,11 @@ export function stringParts(
   template: boolean,
   problems: Problem[],
 ): TextPart[] {
+  if (!template && !shape.triple && shape.holes.length === 0) {
+    const value = text.slice(shape.content.start, shape.content.end);
+    if (!value.includes("\\"))
+      return value === "" ? [] : [{ kind: "literal", value, offsets: [], span: shape.content }];
+  }
   const { start, end, indent, startsLine } = shape.triple
     ? trimBlock(text, shape)
     : { ...shape.content, indent: 0, startsLine: false };
@@ -81,7 +86,7 @@ export function stringParts(
 
   const take = (characters: string, width: number): void => {
     value += characters;
-    for (let index = 0; index < characters.length; index++) offsets.push(at);
+    if (template) for (let index = 0; index < characters.length; index++) offsets.push(at);
     at += width;
   };
   const endLiteral = (): void => {

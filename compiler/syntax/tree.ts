@@ -82,7 +82,7 @@ export interface Text extends Node {
 }
 
 export type TextPart = Node &
-  /** Escapes are resolved and indentation is dropped; `offsets[i]` is where `value[i]` stands in the source. */
+  /** Escapes are resolved and indentation is dropped. In a message's template, `offsets[i]` is where `value[i]` stands in the source. */
   (
     | { kind: "literal"; value: string; offsets: number[] }
     | { kind: "expression"; value: Expression }

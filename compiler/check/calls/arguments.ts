@@ -32,7 +32,7 @@ function signature(name: string, parameters: readonly ParameterDescription[]): s
 export function pairArguments(call: Called, name: string, parameters: readonly ParameterDescription[]): Pairing {
   const paired: Pairing["paired"] = parameters.map(() => undefined);
   const problems: Problem[] = [];
-  const positions = parameters.flatMap((parameter, index) => (parameter.option ? [] : [index]));
+  const positions = parameters.map((_, index) => index).filter((index) => !parameters[index].option);
   const refuse = (
     span: Span,
     message: string,

@@ -1,7 +1,7 @@
 /** A call inside an expression. */
 import type { Callable, Parameter } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
-import type { Type } from "../../ir/types.js";
+import { present, type Type } from "../../ir/types.js";
 import { childrenOf } from "../../ir/walk.js";
 import type { Span } from "../../syntax/source.js";
 import type * as tree from "../../syntax/tree.js";
@@ -19,6 +19,7 @@ import {
 } from "../context.js";
 import { check, checkLoosely, infer, type Syntax } from "../expressions/index.js";
 import { checkName } from "../expressions/names.js";
+import { habitHint, methodMeant } from "../habits.js";
 import { findVariable, type Scope } from "../scope.js";
 import { demand } from "../types/mismatch.js";
 import { matchArguments } from "./arguments.js";
@@ -87,7 +88,7 @@ export function callOf(
   return { kind: "call", callee, arguments: args, type: callee.result, span };
 }
 
-function reportUncallable(scope: Scope, name: tree.Name, syntax: Syntax<"call">): void {
+function reportUncallable(scope: Scope, name: tree.Name, args: readonly Expression[]): void {
   const declaration = scope.file.names.get(name.text);
   if (findVariable(scope, name.text) !== undefined) {
     demand(scope, checkName(scope, name), false, "a function");
@@ -97,12 +98,15 @@ function reportUncallable(scope: Scope, name: tree.Name, syntax: Syntax<"call">)
       hint: declaration.kind === "profile" ? `build a record with \`${name.text} { ... }\`` : undefined,
     });
   } else if (!scope.file.names.has(name.text)) {
-    const first = syntax.arguments.at(0)?.value;
-    const isMethod = first !== undefined && methodNames().includes(name.text);
+    const [first] = args;
+    const available =
+      first === undefined ? [] : methodNames(first.type.kind === "error" ? undefined : present(first.type));
+    const method = available.includes(name.text) ? name.text : methodMeant(name.text, available);
     const candidates = [...namesOf(scope, "fn", "map", "message", "rules", "extern", "process"), ...intrinsicNames];
+    const isMethod = first !== undefined && method !== undefined;
     const hint = isMethod
-      ? `built-ins are methods: \`${textAt(scope, first.span)}.${name.text}(...)\``
-      : "declare it, or import it";
+      ? `built-ins are methods: \`${textAt(scope, first.span)}.${method}(${args.length > 1 ? "..." : ""})\``
+      : (habitHint(name.text) ?? "declare it, or import it");
     reportUnknown(
       scope,
       "unknown-name",
@@ -135,10 +139,10 @@ export function checkCall(scope: Scope, syntax: Syntax<"call">, expected?: Type)
     if (callable !== undefined) return callOf(scope, callable, checkDeclaredArguments(scope, syntax, callable), span);
     const intrinsic = checkIntrinsic(scope, callee.name, syntax, expected);
     if (intrinsic !== undefined) return intrinsic;
-    reportUncallable(scope, callee.name, syntax);
+    reportUncallable(scope, callee.name, checkLoosely(scope, syntax.arguments));
   } else {
     demand(scope, infer(scope, callee), false, "a function");
+    checkLoosely(scope, syntax.arguments);
   }
-  checkLoosely(scope, syntax.arguments);
   return invalid(span);
 }

@@ -4,9 +4,10 @@ import type { Builtin } from "../../catalog/description.js";
 import type { Expression } from "../../ir/expressions.js";
 import { errorType, present, text, type Type } from "../../ir/types.js";
 import type * as tree from "../../syntax/tree.js";
-import { invalid, listed, note, report, reportUnknown } from "../context.js";
+import { changeTo, invalid, listed, note, report, reportUnknown } from "../context.js";
 import { bare, checkLoosely, infer, type Syntax } from "../expressions/index.js";
 import { checkTarget, fieldsOfType } from "../expressions/members.js";
+import { habitHint, methodMeant } from "../habits.js";
 import type { Scope } from "../scope.js";
 import { ifPresent, tryCoerce } from "../types/coerce.js";
 import { shown } from "../types/mismatch.js";
@@ -85,13 +86,17 @@ function choose(
 
 function reportUnknownMethod(scope: Scope, type: Type, name: tree.Name): void {
   const message = `${shown(type)} has no method \`${name.text}\``;
+  const meant = methodMeant(name.text, methodNames(type));
   const namesakes = builtinsByName.get(name.text);
   if (findField(fieldsOfType(type), name.text) !== undefined) {
     report(scope, "unknown-method", name.span, message, {
       hint: `\`${name.text}\` is a field, so remove the parentheses`,
     });
+  } else if (meant !== undefined) {
+    report(scope, "unknown-method", name.span, message, changeTo(name, meant));
   } else if (namesakes === undefined) {
-    reportUnknown(scope, "unknown-method", name, message, methodNames(type), `it has ${listed(methodNames(type))}`);
+    const hint = habitHint(name.text) ?? `it has ${listed(methodNames(type))}`;
+    reportUnknown(scope, "unknown-method", name, message, methodNames(type), hint);
   } else {
     const bound =
       type.kind === "list" ? namesakes.map(({ receiver }) => describeBound(receiver)).find(Boolean) : undefined;
@@ -133,7 +138,10 @@ function callMethod(
   const mask = args[builtin.parameters.findIndex(({ prepare }) => prepare === "dateMask")];
   if (mask !== undefined && isCalendar(receiver.type)) checkMaskUse(scope, mask, receiver.type, "write");
   else if (mask !== undefined) checkMaskUse(scope, mask, builtin.result, "read");
-  const type = builtin.refine?.(receiver.type, args) ?? substitute(builtin.result, bindings, errorType);
+  const isShort = builtin.parameters.some((parameter, index) => !parameter.optional && args[index] === undefined);
+  const type = isShort
+    ? errorType
+    : (builtin.refine?.(receiver.type, args) ?? substitute(builtin.result, bindings, errorType));
   note(scope, name, { kind: "builtin", builtin, type, doc: builtin.doc });
   return { kind: "builtin", builtin, receiver, arguments: args, type, span };
 }

@@ -15,6 +15,7 @@ import {
   reportUnknown,
 } from "../context.js";
 import { checkLoosely } from "../expressions/index.js";
+import { habitHint } from "../habits.js";
 import { rootScope } from "../scope.js";
 import type { Declared, DeclarationSyntax, Plan } from "./plan.js";
 
@@ -33,7 +34,14 @@ function findConnector(context: Context, name: tree.Name): Pick<Connection, "con
   else if (extern !== undefined || !names.has(name.text)) {
     const known = [...connectors.map((candidate) => candidate.name), ...namesOf(context, "connector")];
     const hint = `there are ${listed(known)}; declare your own with \`extern connector\``;
-    reportUnknown(context, "unknown-connector", name, `there is no connector \`${name.text}\``, known, hint);
+    reportUnknown(
+      context,
+      "unknown-connector",
+      name,
+      `there is no connector \`${name.text}\``,
+      known,
+      habitHint(name.text) ?? hint,
+    );
   }
   return { connector: connector ?? unknownConnector };
 }

@@ -74,8 +74,8 @@ export function check(scope: Scope, syntax: tree.Expression, type: Type): Expres
 }
 
 /** Finds the mistakes inside arguments whose call is itself a mistake. */
-export function checkLoosely(scope: Scope, args: readonly tree.Argument[]): void {
-  for (const { value } of args) infer(scope, value, errorType);
+export function checkLoosely(scope: Scope, args: readonly tree.Argument[]): Expression[] {
+  return args.map(({ value }) => infer(scope, value, errorType));
 }
 
 /** An expression without the parentheses around it. */

@@ -5,7 +5,19 @@ import type * as tree from "../../syntax/tree.js";
 import { checkRunMember } from "../calls/intrinsics.js";
 import { methodNames } from "../calls/methods.js";
 import { connectionNamedBy, findOperation } from "../calls/operations.js";
-import { type Context, incomplete, invalid, listed, note, reject, report, reportUnknown, textAt } from "../context.js";
+import {
+  changeTo,
+  type Context,
+  incomplete,
+  invalid,
+  listed,
+  note,
+  reject,
+  report,
+  reportUnknown,
+  textAt,
+} from "../context.js";
+import { methodMeant } from "../habits.js";
 import { isUndeclared, type Scope } from "../scope.js";
 import { checkObservation } from "../tests/observations.js";
 import { coerce, ifPresent } from "../types/coerce.js";
@@ -77,15 +89,30 @@ export function checkMember(scope: Scope, syntax: Syntax<"member">): Expression 
     const type = isOptional ? optional(field.type) : field.type;
     return narrow(scope, { kind: "field", target, name: name.text, optional: isOptional, type, span });
   }
-  if (methodNames(holder).includes(name.text)) {
-    return reject(scope, "unknown-field", name.span, `\`${name.text}\` is a method of ${shown(holder)}, not a field`, {
-      label: `did you mean \`${name.text}()\`?`,
-      fixes: [{ title: "Call it", span: name.span, text: `${name.text}()` }],
-    });
+  const methods = methodNames(holder);
+  if (methods.includes(name.text)) {
+    const message = `\`${name.text}\` is a method of ${shown(holder)}, not a field`;
+    return reject(scope, "unknown-field", name.span, message, changeTo(name, `${name.text}()`));
   }
+  const meant =
+    fieldsOfType(holder).length === 0 && holder.kind !== "json" ? methodMeant(name.text, methods) : undefined;
+  if (meant !== undefined)
+    return reject(
+      scope,
+      "unknown-field",
+      name.span,
+      `${shown(holder)} has no field \`${name.text}\``,
+      changeTo(name, `${meant}()`),
+    );
   reportUnknownField(scope, holder, name);
   return invalid(span);
 }
+
+const indexHints: Partial<Record<Type["kind"], string>> = {
+  record: "a field follows a dot, as in `order.id`",
+  json: 'take a part of it with `.get("key")` or `.at(0)`',
+  text: "take a part of it with `.slice(from, to)`",
+};
 
 function itemOf(scope: Scope, target: Expression, syntax: Syntax<"index">): Expression {
   const { type } = target;
@@ -100,7 +127,7 @@ function itemOf(scope: Scope, target: Expression, syntax: Syntax<"index">): Expr
       target,
       false,
       "a list or an index",
-      "only those take `[...]`; `.indexBy(...)` makes an index",
+      indexHints[type.kind] ?? "only those take `[...]`; `.indexBy(...)` makes an index",
     );
   }
   const keyType = unscaled(present(type.key));

@@ -1,8 +1,21 @@
 /** A name that stands alone as a value. */
+import { closest } from "../../diagnostics/suggest.js";
 import type { Declaration } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type * as tree from "../../syntax/tree.js";
-import { describe, invalid, namesOf, note, noteDeclaration, reject, report, reportUnknown, use } from "../context.js";
+import {
+  changeTo,
+  describe,
+  invalid,
+  namesOf,
+  note,
+  noteDeclaration,
+  reject,
+  report,
+  reportUnknown,
+  use,
+} from "../context.js";
+import { habitHint, wordMeant } from "../habits.js";
 import { findVariable, type Scope, variablesIn } from "../scope.js";
 import { findField } from "../types/relations.js";
 import { narrow } from "./narrowing.js";
@@ -41,7 +54,10 @@ function reportUnknownName(scope: Scope, name: tree.Name): void {
     return;
   }
   const candidates = [...variables.map((variable) => variable.name), ...namesOf(scope, "const", "state", "connection")];
-  reportUnknown(scope, "unknown-name", name, message, candidates, "name a value with `let` or `const`, or import it");
+  const word = closest(name.text, candidates) === undefined ? wordMeant(name.text) : undefined;
+  const hint = habitHint(name.text) ?? "name a value with `let` or `const`, or import it";
+  if (word === undefined) reportUnknown(scope, "unknown-name", name, message, candidates, hint);
+  else report(scope, "unknown-name", name.span, message, changeTo(name, word));
 }
 
 export function checkName(scope: Scope, name: tree.Name): Expression {

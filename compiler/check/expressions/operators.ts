@@ -2,6 +2,7 @@
 import type { Expression } from "../../ir/expressions.js";
 import { bool, optional, type Type } from "../../ir/types.js";
 import { innerScope, narrowedScope, type Scope } from "../scope.js";
+import { coerce } from "../types/coerce.js";
 import { demand, demandPresent } from "../types/mismatch.js";
 import { isNumber } from "../types/relations.js";
 import { checkArithmetic } from "./arithmetic.js";
@@ -34,7 +35,18 @@ export function checkBinary(scope: Scope, syntax: Syntax<"binary">, expected?: T
   switch (operator) {
     case "and":
     case "or": {
-      const left = check(scope, syntax.left, bool);
+      const given = infer(scope, syntax.left, bool);
+      if (operator === "or" && given.type.kind === "optional" && given.type.inner.kind !== "bool") {
+        infer(scope, syntax.right, given.type);
+        return demand(
+          scope,
+          given,
+          false,
+          "`bool`",
+          "`a ?? b` falls back on `b`, and `a != null` asks whether `a` is set",
+        );
+      }
+      const left = coerce(scope, given, bool);
       const right = check(narrowedScope(scope, pathsSetWhen(left, operator === "and")), syntax.right, bool);
       return { kind: "logical", operator, left, right, type: bool, span };
     }

@@ -164,7 +164,8 @@ function fit(fitting: Fitting, value: Expression, target: Type): Expression {
   if (value.type.kind !== "optional") {
     return convert(fitting, value, present(target)) ?? fitting.refuse(mismatch(value, target));
   }
-  if (isNull(value.type)) return fitting.refuse(mismatch(value, target));
+  if (isNull(value.type) || (target.kind === "bool" && value.type.inner.kind !== "bool"))
+    return fitting.refuse(mismatch(value, target));
   const whenSet = ifPresent(fitting.source, value, (inner) => fit(fitting, inner, present(target)));
   return target.kind === "optional" || whenSet.type.kind === "error" ? whenSet : fitting.refuse(mayBeNull(value));
 }

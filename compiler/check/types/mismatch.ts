@@ -42,9 +42,9 @@ function hintFor(from: Type, to: Type): string | undefined {
 export function mismatch({ type, span }: Expression, target: Type): Problem {
   const sameName = showType(type) === showType(target) ? ", another type of that name" : "";
   const message = `expected ${shown(target)}, found ${shown(type)}${sameName}`;
-  const hint = isNull(type)
-    ? "only an optional type, written with `?`, takes null"
-    : hintFor(present(type), present(target));
+  let hint = hintFor(present(type), present(target));
+  if (isNull(type)) hint = "only an optional type, written with `?`, takes null";
+  else if (type.kind === "optional" && target.kind === "bool") hint = "to ask whether it is set, write `!= null`";
   return { code: "type-mismatch", span, message, hint };
 }
 

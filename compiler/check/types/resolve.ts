@@ -30,6 +30,10 @@ export const namedTypes: ReadonlyMap<string, Type> = new Map(
 
 const namesElsewhere = new Map([
   ["string", "`text`"],
+  ["str", "`text`"],
+  ["varchar", "`text`"],
+  ["numeric", "`decimal`"],
+  ["money", "`decimal(2)`"],
   ["boolean", "`bool`"],
   ["integer", "`int`"],
   ["long", "`int`"],

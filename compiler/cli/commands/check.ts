@@ -1,9 +1,11 @@
 import { checked } from "../checked.js";
+import { optimiseLater } from "../short-run.js";
 import { counted, say } from "../terminal.js";
 import { openWorkspace } from "../workspace.js";
 
 /** `flowc check`. */
 export async function checkCommand(paths: string[], flags: { live?: boolean }): Promise<void> {
+  optimiseLater();
   const workspace = openWorkspace(paths);
   const { modules } = checked(workspace);
   if (flags.live) await (await import("./check-live.js")).checkLive(workspace, modules);

@@ -1,14 +1,14 @@
 import { relative, resolve } from "node:path";
-import { checkProject, createCache } from "../../check/index.js";
-import { generate, type OutputFile } from "../../compile.js";
-import type { Module } from "../../ir/declarations.js";
+import { type CheckedProject, checkProject, createCache } from "../../check/index.js";
+import { type Generate, generator, hasErrors, type OutputFile } from "../../compile.js";
 import { report } from "../checked.js";
 import { Exit, FAILED, usageError } from "../exit.js";
 import { differences, update } from "../output-folder.js";
+import { optimiseLater } from "../short-run.js";
 import { counted, say } from "../terminal.js";
 import { sourcesOf } from "../watch-sources.js";
 import { repeatOnChange, type Watched } from "../watch.js";
-import { openWorkspace, projectPath } from "../workspace.js";
+import { openWorkspace, projectPath, type Workspace } from "../workspace.js";
 
 export interface CompileFlags {
   readonly out: string;
@@ -19,23 +19,41 @@ export interface CompileFlags {
 
 /** `flowc compile`. */
 export async function compileCommand(paths: string[], flags: CompileFlags): Promise<void> {
+  optimiseLater();
   const cache = createCache();
-  const generated = new WeakMap<Module, OutputFile>();
+  let generate: Generate | undefined;
 
-  async function round(watching?: (watched: Watched) => void): Promise<void> {
+  async function outputOf({ modules }: CheckedProject, out: string): Promise<OutputFile[]> {
+    generate ??= generator({ out, runtime: flags.runtime });
+    const files: OutputFile[] = [];
+    for (const module of modules) files.push(await generate(module));
+    return files;
+  }
+
+  /** Writes the output of a file that was just saved, before all that import it are looked at. Gives what it wrote. */
+  async function writeFirst(workspace: Workspace, out: string, changed: readonly string[]): Promise<OutputFile[]> {
+    const saved = changed
+      .map((path) => projectPath(workspace.root, path))
+      .filter((path) => workspace.entries.includes(path));
+    if (saved.length !== 1) return [];
+    const project = checkProject(saved, workspace, cache);
+    if (hasErrors(project.diagnostics)) return [];
+    const { stale } = differences(workspace.root, out, await outputOf(project, out));
+    update(workspace.root, out, { stale, orphans: [], foreign: [] });
+    return stale;
+  }
+
+  async function round(watching?: (watched: Watched) => void, changed: readonly string[] = []): Promise<void> {
     const workspace = openWorkspace(paths, { mayBeEmpty: true });
     const { root } = workspace;
     const out = projectPath(root, flags.out);
     const shown = (path: string): string => relative(".", resolve(root, path));
+    const early = await writeFirst(workspace, out, changed);
     const project = checkProject(workspace.entries, workspace, cache);
     watching?.(sourcesOf(workspace, project.files));
     report(project.diagnostics);
 
-    const files: OutputFile[] = [];
-    for (const module of project.modules) {
-      if (!generated.has(module)) generated.set(module, await generate(module, { out, runtime: flags.runtime }));
-      files.push(generated.get(module)!);
-    }
+    const files = await outputOf(project, out);
     const found = differences(root, out, files);
     if (files.length === 0 && found.orphans.length === 0 && !flags.watch) openWorkspace(paths);
     if (found.foreign.length > 0) {
@@ -52,13 +70,15 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
     }
     update(root, out, found);
     const removed = found.orphans.length === 0 ? "" : `, ${found.orphans.length} removed`;
-    say(`Compiled ${counted(files.length, "file")} to ${flags.out}: ${found.stale.length} written${removed}.`);
+    say(
+      `Compiled ${counted(files.length, "file")} to ${flags.out}: ${early.length + found.stale.length} written${removed}.`,
+    );
   }
 
   if (!flags.watch) return round();
   openWorkspace(paths, { mayBeEmpty: true });
-  await repeatOnChange(async (watching) => {
-    await round(watching).catch((thrown) => {
+  await repeatOnChange(async (watching, changed) => {
+    await round(watching, changed).catch((thrown) => {
       if (!(thrown instanceof Exit)) throw thrown;
       if (thrown.message !== "") say(`error: ${thrown.message}`);
     });

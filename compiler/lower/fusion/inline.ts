@@ -34,6 +34,9 @@ export const isAlias = ({ variable, value }: Binding): boolean =>
 export const substituting = (values: ReadonlyMap<Variable, Expression>): Change =>
   everywhere((node) => (node.kind === "variable" ? (values.get(node.variable) ?? node) : node));
 
+/** Calls further down than this stay calls, however long their chain. */
+const DEEPEST_CALL = 16;
+
 /** A callee's body as the caller holds it: with variables of its own, and spans that know their file. */
 function copied(body: Expression, values: Map<Variable, Expression>, file: SourceFile): Expression {
   const renamed = (variable: Variable): Variable => {
@@ -86,7 +89,7 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
 
   function inlined(call: Node<"call">): Expression {
     const { callee } = call;
-    if (!("body" in callee) || open.has(callee)) return call;
+    if (!("body" in callee) || open.has(callee) || open.size >= DEEPEST_CALL) return call;
     const nodes = descendants(callee.body);
     const savesObject =
       present(callee.result).kind === "record" ||

@@ -25,16 +25,19 @@ function expressionsOfCallable(callee: Exclude<Callable, { kind: "extern" }>): E
 }
 
 /** Whether computing a value a second time gives the same, and goes unnoticed. */
-function isRepeatable(value: Expression, seen = new Set<Callable>()): boolean {
-  return descendants(value).every((node) => {
-    if (node.kind === "context") return node.name === "runId" || node.name === "startedAt";
-    if (node.kind === "decode") return node.source.type.kind !== "document";
-    if (node.kind !== "call" || seen.has(node.callee)) return true;
-    seen.add(node.callee);
-    return (
-      node.callee.kind !== "extern" && expressionsOfCallable(node.callee).every((part) => isRepeatable(part, seen))
-    );
-  });
+function isRepeatable(value: Expression): boolean {
+  // The iteration also reaches the bodies that are added on the way.
+  const parts = new Set([value]);
+  for (const part of parts) {
+    for (const node of descendants(part)) {
+      if (node.kind === "context" && node.name !== "runId" && node.name !== "startedAt") return false;
+      if (node.kind === "decode" && node.source.type.kind === "document") return false;
+      if (node.kind !== "call") continue;
+      if (node.callee.kind === "extern") return false;
+      for (const inner of expressionsOfCallable(node.callee)) parts.add(inner);
+    }
+  }
+  return true;
 }
 
 /** A record that fails while it is written is then built, so that it fails just as it would have without this pass. */

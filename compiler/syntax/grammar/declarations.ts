@@ -85,15 +85,15 @@ const alternatives: Rule<Declaration>[] = [
     type: requiredType(p),
     value: initialValue(p),
   })),
-  located<Declaration>(K.profile, (p) => ({
-    kind: "profile",
-    name: name(p),
-    format: p.maybe(0, () => {
+  located<Declaration>(K.profile, (p) => {
+    const word = name(p);
+    if (p.at(T.Word)) p.expected("`:` or `{`", "a format follows a colon: `profile Order: csv { … }`");
+    const format = p.maybe(0, () => {
       p.take(T.Colon);
       return configured(p);
-    }),
-    members: members(p),
-  })),
+    });
+    return { kind: "profile", name: word, format, members: members(p) };
+  }),
   located<Declaration>(K.map, (p) => {
     const heading = { name: name(p), parameters: parameters(p), result: resultType(p) };
     const { start } = p;
@@ -190,7 +190,9 @@ const declaration = choice<Declaration | undefined>(
   (p) => {
     p.expected(
       "a declaration",
-      `a file holds ${T.declarationWords.map((word) => `\`${word}\``).join(", ")}; steps belong in a process`,
+      p.at(T.Minus)
+        ? "start each line of a comment with `//`"
+        : `a file holds ${T.declarationWords.map((word) => `\`${word}\``).join(", ")}; steps belong in a process`,
     );
     p.skipUntil(() => p.at(T.Newline) && T.startsDeclaration(p.peek(2), p.peek(3)));
     return undefined;

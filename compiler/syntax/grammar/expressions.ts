@@ -5,12 +5,17 @@ import { stringParts } from "../string-parts.js";
 import * as T from "../tokens.js";
 import type { Argument, BinaryOperator, Expression, Name, Text } from "../tree.js";
 import { missingName, name, nameOf } from "./names.js";
-import { bracketed, habitHint } from "./sequences.js";
+import { bracketed } from "./sequences.js";
 import { primary } from "./values.js";
 import { precedence, precedenceOf } from "../precedence.js";
 
 /** Stands where a value is lacking. */
 export const missing = (p: Parser): Expression => ({ kind: "missing", span: p.gap });
+
+const colonHints = new Map([
+  [T.CloseParen, "a lambda's parameters have no types: `(item, index) => …`"],
+  [T.CloseSquare, "take a part with `.slice(from, to)`"],
+]);
 
 /** The expression inside a bracket that has been opened, and the bracket's end. */
 export function enclosed(p: Parser, closer: typeof T.CloseParen): Expression {
@@ -20,7 +25,7 @@ export function enclosed(p: Parser, closer: typeof T.CloseParen): Expression {
   const value = expression(p);
   p.depth--;
   p.setting = setting;
-  if (!p.at(closer)) p.expected(quoted(closer.LABEL ?? ""), habitHint(p));
+  if (!p.at(closer)) p.expected(quoted(closer.LABEL ?? ""), p.at(T.Colon) ? colonHints.get(closer) : undefined);
   p.skipUntil(() => false);
   p.expect(closer);
   return value;

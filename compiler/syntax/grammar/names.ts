@@ -10,7 +10,9 @@ export const nameOf = (token: T.Token): Name => ({ text: token.image, span: span
 export function missingName(p: Parser, what: string): Name {
   p.expected(
     what,
-    p.at(T.TextStart) ? 'a name has no quotes; `@name("…")` gives a field another name in the data' : undefined,
+    p.at(T.TextStart) && what.includes("name")
+      ? 'a name has no quotes; `@name("…")` gives a field another name in the data'
+      : undefined,
   );
   return { text: "", span: p.gap };
 }

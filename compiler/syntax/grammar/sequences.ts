@@ -4,21 +4,6 @@ import { type Parser, type Rule, rule } from "../parser.js";
 import { quoted, replaceable, spanOf } from "../problem.js";
 import * as T from "../tokens.js";
 
-/** What follows a value, in other languages, and what this one has instead. */
-const habits = new Map([
-  ["?", "there is no `a ? b : c`; write `if a { b } else { c }`, or `a ?? c` for a missing value"],
-  ["|", "write `or` between conditions"],
-  ["is", "compare with `==` or `!=`, as in `x != null`"],
-  ["not", "write `not (x in list)`"],
-  ["as", "a type on the name decodes a value: `let x: T = source`"],
-  ["->", "an arm or a lambda uses `=>`"],
-  ["AND", "write `and`"],
-  ["OR", "write `or`"],
-]);
-
-/** A hint for the next token, if it is a habit from another language. */
-export const habitHint = (p: Parser): string | undefined => habits.get(p.peek().image);
-
 /** Takes what separates two items. Anything else before it is reported and skipped. */
 export function separate(p: Parser, itemStart: T.Token, noun: string, commas: boolean, expectation: string): void {
   if (p.recording) return;
@@ -30,7 +15,7 @@ export function separate(p: Parser, itemStart: T.Token, noun: string, commas: bo
         ...replaceable("unexpected-token", `expected \`,\` after this ${noun}`, p.gap, ","),
         label: undefined,
       });
-    } else p.expected(`${expectation} after this ${noun}`, habitHint(p));
+    } else p.expected(`${expectation} after this ${noun}`);
     if (!onNewLine) p.skipUntil(atSeparator);
   }
   if (commas && p.at(T.Comma)) p.drop();
@@ -50,7 +35,7 @@ function open(p: Parser, opener: TokenType): boolean {
       });
       p.drop();
     } else {
-      p.expected("`{`", habitHint(p));
+      p.expected("`{`", p.at(T.Colon) || p.at(T.Equals) ? "a body stands between `{` and `}`" : undefined);
       p.skipUntil(() => p.at(opener) || p.at(T.Newline));
       if (p.at(opener)) p.recovering = false;
     }

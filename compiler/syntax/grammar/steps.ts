@@ -62,7 +62,7 @@ const loop: Rule<For> = located<For>(T.For, (p) => {
     p.report(replaceable("unexpected-token", "a loop's source follows `in`", spanOf(p.peek()), "in"));
     T.retype(p.peek(), T.In);
   }
-  p.expect(T.In);
+  p.expect(T.In, "", p.at(T.Comma) ? "a loop has one name; `list.map((item, index) => …)` gives positions" : undefined);
   return { kind: "for", options, name: word, type, source: head(p), body: steps(p), catch: catchClause(p) };
 });
 
@@ -202,6 +202,8 @@ const keywordSteps: Rule<Step>[] = [
     p.setting = "groupHead";
     const keys = groupKeys(p);
     p.setting = "free";
+    if (!p.recording && p.atEnd())
+      p.expected("`{`", "say what each group gives: `{ orders: count() }`, or `{ }` for only its keys");
     return { kind: "group", keys, aggregates: aggregates(p) };
   }),
   located<Step>(K.mock, (p) => {
@@ -226,6 +228,8 @@ const stepHabits = new Map(
     throw: '`fail "…"` fails this document',
     raise: '`fail "…"` fails this document',
     while: "the only loop is `for item in source { … }`",
+    foreach: "a loop is written `for item in source { … }`",
+    filter: "`where condition` ends the documents that do not pass",
     switch: "`match value { … }` chooses between cases",
     print: '`notify info "…"` writes to the log',
     await: "every step is waited for, so `await` is not needed",
@@ -236,12 +240,17 @@ function expressionStep(p: Parser): Step | undefined {
   const { doc, startOffset, image } = p.peek();
   const habit =
     p.at(T.Word) && !p.at(T.OpenParen, 2) && !T.belongsTo(p.peek(2), T.Access) ? stepHabits.get(image) : undefined;
-  if (p.at(T.Word) && p.at(T.Equals, 2)) {
+  let afterPath = 2;
+  while (p.at(T.Dot, afterPath) && p.at(T.Word, afterPath + 1)) afterPath += 2;
+  if (p.at(T.Word) && p.at(T.Equals, afterPath)) {
     p.stumble({
       code: "unexpected-token",
       message: "a name never changes its value",
-      span: spanOf(p.peek(2)),
-      hint: "`let` names a new value, and `set` changes a `state`",
+      span: spanOf(p.peek(afterPath)),
+      hint:
+        afterPath === 2
+          ? "`let` names a new value, and `set` changes a `state`"
+          : "build a new record: `Order { ...order, total: value }`",
     });
   } else if (habit !== undefined || p.at(T.Else) || p.at(T.Catch)) p.expected("a step", habit);
   else {

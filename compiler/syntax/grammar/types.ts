@@ -97,7 +97,11 @@ export function requiredType(p: Parser): Type {
     });
     p.drop();
   }
-  return p.expect(T.Colon, "and a type") || p.at(T.Word) ? type(p) : { kind: "missing", span: p.gap };
+  const isSplit = (p.at(T.Word) && p.at(T.Colon, 2)) || p.at(T.Minus);
+  const hint = isSplit
+    ? 'a name is one word; `orderNo: int @name("Order No")` gives a field another name in the data'
+    : undefined;
+  return p.expect(T.Colon, "and a type", hint) || p.at(T.Word) ? type(p) : { kind: "missing", span: p.gap };
 }
 
 /** `-> T`. */

@@ -39,7 +39,11 @@ const fieldEntry: Rule<Entry> = rule("fieldEntry", (p) => {
     return expression(p);
   });
   if (value === undefined && p.atEnd()) refuseReserved(p, word);
-  else if (value === undefined) p.expected("`:` and the field's value");
+  else if (value === undefined)
+    p.expected(
+      "`:` and the field's value",
+      "`{` opens a record here; a lambda's value needs no braces, and `let`s belong in a `fn`",
+    );
   return { kind: "field", name: word, value, doc, span: p.from(startOffset) };
 });
 
