@@ -47,6 +47,8 @@ export interface Frame {
   readonly separator: number;
   /** What follows the records, given their number and the number of lines that they took. */
   tail(records: number, lines: number): Uint8Array;
+  /** The whole document, given its records as text. */
+  around(body: string, records: number, lines: number): string;
 }
 
 /** A format with its options, for one layout. */

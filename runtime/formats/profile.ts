@@ -1,5 +1,5 @@
 import { atMostOneOf, locate, oneOf, valuesOf } from "../documents/collect.js";
-import { Document, type DocumentInput, slices, utf8 } from "../documents/document.js";
+import { CHUNK_BYTES, Document, type DocumentInput, slices, utf8 } from "../documents/document.js";
 import { MappedSource, type Records, type Source } from "../documents/source.js";
 import { asFailure, type Site } from "../failure.js";
 import { cached } from "../values/cached.js";
@@ -42,6 +42,7 @@ export class Profile<T> implements Layout {
   readonly fromRow: (row: Row) => T;
   readonly write: { write(out: FieldWriter, value: T): void }["write"];
   private readonly constraints: { check?(value: T): void };
+  private readonly idleWriters: (Writer | undefined)[] = [];
 
   constructor({ name, format, fields, read, write, check }: ProfileDefinition<T>) {
     this.name = name;
@@ -72,7 +73,8 @@ export class Profile<T> implements Layout {
     const cursor = format.cursor(this, decoded);
     const records: T[] = [];
     try {
-      for (const chunk of slices(decoded ? utf8(input) : input)) {
+      const bytes = decoded ? utf8(input) : input;
+      for (const chunk of bytes.length > CHUNK_BYTES ? slices(bytes) : [bytes]) {
         cursor.feed(chunk);
         this.take(cursor, records, site);
       }
@@ -132,12 +134,21 @@ export class Profile<T> implements Layout {
 
   /** The document of one record, or of a list of them, as text. */
   stringify(records: T | readonly T[], site?: Site): string {
-    return this.encode(records, true, site).toString();
+    return this.spell(records, site, this.format ?? plainFormat);
   }
 
   /** The document of one record, or of a list of them, in the profile's encoding. */
   toBytes(records: T | readonly T[], site?: Site): Uint8Array {
-    return this.encode(records, false, site);
+    const format = this.format ?? plainFormat;
+    const many = Array.isArray(records);
+    try {
+      const frame = format.frame(this, many, false);
+      const writer = format.writer(this, many, false);
+      const count = this.writeAll(writer, records);
+      return Buffer.concat([frame.head, writer.take().subarray(frame.separator), frame.tail(count, writer.lines)]);
+    } catch (thrown) {
+      throw asFailure(thrown, site);
+    }
   }
 
   /** The same bytes, for a connector. */
@@ -150,7 +161,7 @@ export class Profile<T> implements Layout {
 
   /** One record, or a list of them, as a JSON value with the names and masks of the data. */
   toJson(records: T | readonly T[] | null | undefined, site?: Site): Json {
-    return records == null ? null : parseJson(this.encode(records, true, site, plainFormat).toString(), site);
+    return records == null ? null : parseJson(this.spell(records, site, plainFormat), site);
   }
 
   /** A record with this profile beside it. */
@@ -176,26 +187,28 @@ export class Profile<T> implements Layout {
     }
   }
 
-  private encode(
-    records: T | readonly T[],
-    decoded: boolean,
-    site: Site | undefined,
-    format = this.format ?? plainFormat,
-  ): Buffer {
+  private spell(records: T | readonly T[], site: Site | undefined, format: Format): string {
     const many = Array.isArray(records);
-    const list = (many ? records : [records]) as readonly T[];
+    // Making a writer costs more than writing a small message. One that has failed is not put back.
+    const kind = (format === plainFormat ? 2 : 0) + (many ? 1 : 0);
     try {
-      const frame = format.frame(this, many, decoded);
-      const writer = format.writer(this, many, decoded);
-      for (const record of list) this.writeRecord(writer, record);
-      return Buffer.concat([
-        frame.head,
-        writer.take().subarray(frame.separator),
-        frame.tail(list.length, writer.lines),
-      ]);
+      const frame = format.frame(this, many, true);
+      const writer = this.idleWriters[kind] ?? format.writer(this, many, true);
+      this.idleWriters[kind] = undefined;
+      const count = this.writeAll(writer, records);
+      const { lines } = writer;
+      const text = frame.around(writer.takeText(), count, lines);
+      this.idleWriters[kind] = writer;
+      return text;
     } catch (thrown) {
       throw asFailure(thrown, site);
     }
+  }
+
+  private writeAll(writer: Writer, records: T | readonly T[]): number {
+    const list = (Array.isArray(records) ? records : [records]) as readonly T[];
+    for (const record of list) this.writeRecord(writer, record);
+    return list.length;
   }
 }
 

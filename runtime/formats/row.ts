@@ -105,7 +105,10 @@ export class Row {
   }
 
   text(field: number): string {
-    if (this.isDirect(field)) return this.table.ascii(this.start(field), this.end(field));
+    const { table } = this;
+    const { slots } = table;
+    const at = (this.base + field * SLOT) | 0;
+    if ((slots[at + FLAGS] & (SCALAR | INDIRECT)) === SCALAR) return table.ascii(slots[at + START], slots[at + END]);
     if (this.flags(field) & BOOLEAN) throw fieldFailure(this, field, "text");
     return textAt(this, field, "text");
   }
@@ -211,6 +214,11 @@ export class Row {
   }
 
   decimal(field: number, scale?: number, mask?: NumberMask): Decimal {
+    const small = scale === undefined || mask !== undefined ? -1 : this.smallUnits(field, scale);
+    return small >= 0 ? Decimal.fromUnits(small, scale!) : this.anyDecimal(field, scale, mask);
+  }
+
+  private anyDecimal(field: number, scale: number | undefined, mask: NumberMask | undefined): Decimal {
     const units = mask === undefined ? this.units(field) : NaN;
     if (!Number.isNaN(units)) {
       const { places } = this;
@@ -224,7 +232,7 @@ export class Row {
   /** The units of `decimal(field, scale)`. */
   scaled(field: number, scale: number): Units {
     const units = this.smallUnits(field, scale);
-    return units >= 0 ? units : this.decimal(field, scale).units;
+    return units >= 0 ? units : this.anyDecimal(field, scale, undefined).units;
   }
 
   date(field: number, mask?: DateMask): LocalDate {

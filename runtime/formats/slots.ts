@@ -20,7 +20,7 @@ export const END = 1;
 export const FLAGS = 2;
 export const LINK = 3;
 
-/** It holds a control character or one of `" & ' , ; < > \ |`, which some output would have to escape. */
+/** It may hold a control character or one of `" & ' , ; < > \ |`, which some output would have to escape. */
 export const SPECIAL = 1;
 /** It holds bytes outside ASCII. */
 export const WIDE = 2;

@@ -65,4 +65,6 @@ export interface Writer extends FieldWriter {
   readonly lines: number;
   /** Hands over the finished records' bytes, which the writer does not touch again. */
   take(): Uint8Array;
+  /** Hands over the finished records as text, and starts counting lines again. */
+  takeText(): string;
 }

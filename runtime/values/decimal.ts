@@ -67,6 +67,10 @@ export class Decimal {
   }
 
   times(other: Decimal | number): Decimal {
+    if (typeof other === "number" && typeof this.units === "number" && Number.isSafeInteger(other)) {
+      const product = this.units * other;
+      if (Math.abs(product) <= SAFE) return new Decimal(product + 0, this.scale);
+    }
     const factor = decimalOf(other);
     const scale = this.scale + factor.scale;
     if (typeof this.units === "number" && typeof factor.units === "number") {

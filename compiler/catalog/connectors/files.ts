@@ -77,6 +77,7 @@ export const files: Connector = {
       parameters: [name, { name: "body", type: document }, ifExists],
       result: recordOf({ name: text }),
       effect: "write",
+      batches: true,
       doc: "Writes a file, which appears only when it is complete, and gives the name that it got.",
     },
     {

@@ -75,18 +75,12 @@ function inherit(descriptor: number, { uid, gid, mode }: Stats): void {
   }
 }
 
-/** Writes a temporary file beside `path`, which `publish` may give that name. */
-async function stage(
-  path: string,
-  chunks: Chunks,
-  replaced: Stats | undefined,
-  publish: (temporary: string) => Promise<boolean> | boolean,
-): Promise<boolean> {
-  const folder = dirname(path);
-  await makeFolder(folder);
-  const temporary = join(folder, temporaryName());
+/** Writes a durable temporary file beside `path`, and gives its name. */
+export async function writeTemporary(path: string, chunks: Chunks, replaces: boolean): Promise<string> {
+  const replaced = replaces ? statSync(path, { throwIfNoEntry: false }) : undefined;
+  await makeFolder(dirname(path));
+  const temporary = join(dirname(path), temporaryName());
   const descriptor = openSync(temporary, "wx", replaced === undefined ? 0o666 : 0o600);
-  let published = false;
   try {
     try {
       if (replaced !== undefined) inherit(descriptor, replaced);
@@ -95,11 +89,36 @@ async function stage(
     } finally {
       closeSync(descriptor);
     }
-    published = await publish(temporary);
+  } catch (thrown) {
+    rmSync(temporary, { force: true });
+    throw thrown;
+  }
+  return temporary;
+}
+
+/** What a write shares with others. */
+export interface Group {
+  /** The folders that whoever leads the group will flush. */
+  readonly folders: Set<string>;
+  /** The content, if it has been written already. */
+  readonly temporary?: string;
+}
+
+/** Lets `publish` give a temporary file its name, and makes that durable. */
+async function publishing(
+  path: string,
+  temporary: string,
+  group: Group | undefined,
+  publish: () => Promise<boolean> | boolean,
+): Promise<boolean> {
+  let published = false;
+  try {
+    published = await publish();
   } finally {
     if (!published) rmSync(temporary, { force: true });
   }
-  if (published) await flushFolder(folder);
+  if (published && group !== undefined) group.folders.add(dirname(path));
+  else if (published) await flushFolder(dirname(path));
   return published;
 }
 
@@ -147,13 +166,15 @@ export async function renameIfFree(from: string, to: string): Promise<boolean> {
 }
 
 /** Writes a new file, or gives false if the path is taken. */
-export function createFile(path: string, chunks: Chunks): Promise<boolean> {
-  return stage(path, chunks, undefined, (temporary) => renameIfFree(temporary, path));
+export async function createFile(path: string, chunks: Chunks, group?: Group): Promise<boolean> {
+  const temporary = group?.temporary ?? (await writeTemporary(path, chunks, false));
+  return publishing(path, temporary, group, () => renameIfFree(temporary, path));
 }
 
 /** Writes a file over any other, or gives false if that no longer has the `expected` version. */
-export function replaceFile(path: string, chunks: Chunks, expected?: string): Promise<boolean> {
-  return stage(path, chunks, statSync(path, { throwIfNoEntry: false }), (temporary) =>
+export async function replaceFile(path: string, chunks: Chunks, expected?: string, group?: Group): Promise<boolean> {
+  const temporary = group?.temporary ?? (await writeTemporary(path, chunks, true));
+  return publishing(path, temporary, group, () =>
     expected === undefined
       ? renameOver(temporary, path)
       : underLock(lockOf(path), () => versionAt(path) === expected && renameOver(temporary, path)),

@@ -4,27 +4,24 @@ import type { Typed } from "../../formats/profile.js";
 import { pushInPlace } from "../../process/sinks.js";
 import type { Instant } from "../../values/instant.js";
 import { type Call, defineConnector } from "../connector.js";
-import { storable } from "./bodies.js";
 import { checkFit, type Combination, Combinations } from "./combining.js";
 import { Departures } from "./departures.js";
 import { listFiles, type Selection } from "./listing.js";
 import { checkName } from "./names.js";
-import { type IfExists, place, readFile } from "./placing.js";
+import { readFile } from "./placing.js";
 import { type FilesSession, openFiles } from "./session.js";
 import { secretsOf } from "./settings.js";
 import { modifiedOf } from "./store.js";
 import { watchFiles } from "./watching.js";
+import { write, type WriteOptions } from "./writing.js";
+
+export type { WriteOptions };
 
 /** A file in a listing. */
 export interface FileInfo {
   name: string;
   size: number;
   modified: Instant;
-}
-
-/** The named arguments of `write`, `combine` and `move`. */
-export interface WriteOptions {
-  readonly ifExists?: IfExists | null;
 }
 
 type FilesCall = Call<FilesSession>;
@@ -43,23 +40,6 @@ async function read({ session: { store }, run: { execution } }: FilesCall, name:
   const document = await readFile(store, name, execution.signal);
   Departures.of(execution).saw(store, document.entry);
   return document;
-}
-
-async function write(
-  { session: { store }, run: { execution } }: FilesCall,
-  name: string,
-  document: Document,
-  options?: WriteOptions,
-): Promise<{ name: string }> {
-  checkName(name);
-  const body = await storable(document, execution);
-  const departures = Departures.of(execution);
-  const leaving = departures.waitingFor(store, name);
-  if (leaving !== undefined) await departures.supersede(leaving);
-  const ifExists = leaving === undefined ? (options?.ifExists ?? "fail") : "replace";
-  const written = await place(store, { name, body, ifExists, headerBytes: document.headerBytes });
-  departures.wrote(store, written);
-  return { name: written };
 }
 
 function combine(call: FilesCall, name: string, given: Typed, options?: WriteOptions): Promise<void> | void {

@@ -17,6 +17,7 @@ import { keepReadable, localEntry, openLocalFile } from "./local-document.js";
 import { codeOf, isMissing, localFailure } from "./local-errors.js";
 import { leadsOut } from "./names.js";
 import { type Entry, type FileDocument, type Listed, moveByCopying, type Scope, type Store, walk } from "./store.js";
+import type { WriteGroup } from "./write-group.js";
 
 const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep);
 
@@ -26,7 +27,10 @@ export class FolderStore implements Store {
   readonly target: string;
   private readonly root: string;
 
-  constructor(folder: string) {
+  constructor(
+    folder: string,
+    private readonly group?: WriteGroup,
+  ) {
     this.root = asFolder(resolve(folder));
     this.target = `the folder ${resolve(folder)}`;
   }
@@ -72,12 +76,32 @@ export class FolderStore implements Store {
     return this.find("read", name, (path) => openLocalFile(path, name));
   }
 
+  /** The same folder, for writes that are durable only once `finish` has returned. */
+  within(group: WriteGroup): FolderStore {
+    return new FolderStore(this.root, group);
+  }
+
+  /** Lets the group write a body ahead of its turn, unless its name is taken and stays so. */
+  async prepare(name: string, body: Document, replaces: boolean): Promise<void> {
+    if (this.follow(name) === undefined || replaces) await this.group?.prepare(this.locate(name), body, replaces);
+  }
+
+  async finish(): Promise<void> {
+    try {
+      await this.group?.finish();
+    } catch (thrown) {
+      throw localFailure(thrown, "write", this.root);
+    }
+  }
+
   create(name: string, body: Document): Promise<boolean> {
-    return this.change("write", name, (path) => createFile(path, body.chunks(true)));
+    return this.change("write", name, (path) => createFile(path, body.chunks(true), this.group?.forWrite(path, body)));
   }
 
   replace(name: string, body: Document, expected?: Entry): Promise<boolean> {
-    return this.change("write", name, (path) => replaceFile(path, body.chunks(true), expected?.version));
+    return this.change("write", name, (path) =>
+      replaceFile(path, body.chunks(true), expected?.version, this.group?.forWrite(path, body)),
+    );
   }
 
   rename({ name }: Entry, to: string, replace: boolean): Promise<boolean> {

@@ -6,7 +6,7 @@ import type { FixedOptions, Layout } from "../layout.js";
 import { linesCursor } from "../lines/inner-rows.js";
 import { type Finding, LineReader } from "../lines/line-reader.js";
 import type { Kind } from "../lines/structure.js";
-import { byteClasses, classify, EMPTY, ESCAPED, SCALAR, SLOT, TEXT, WIDE } from "../slots.js";
+import { byteClasses, classify, EMPTY, ESCAPED, SCALAR, SLOT, SPECIAL, TEXT, WIDE } from "../slots.js";
 import { Table } from "../table.js";
 import { fixedSyntax, isDigits, placePoint } from "./implied.js";
 import { type Column, type FixedPlan, fixedPlan } from "./plan.js";
@@ -16,6 +16,7 @@ const CR = 0x0d;
 /** DOS programs end a file with it. */
 const END_OF_FILE = 0x1a;
 const SPACE = 0x20;
+const FOUR_SPACES = 0x20202020;
 const ZERO = 0x30;
 /** A file with no line break in this many bytes, or in a few of its widest lines, has none. */
 const SEARCHED_BYTES = 64 * 1024;
@@ -31,7 +32,7 @@ interface ReadingPlan extends FixedPlan {
 const readingPlan = cachedByLayout((layout, options: FixedOptions): ReadingPlan => {
   const plan = fixedPlan(layout, options);
   const newline = Buffer.from(/^[\r\n]*$/.test(options.newline ?? "") ? "" : options.newline!);
-  const classes = byteClasses([LF, CR, ...newline.subarray(0, 1)]);
+  const classes = byteClasses([0, LF, CR, ...newline.subarray(0, 1)]);
   return { ...plan, classes, newline, fillerBytes: Buffer.from(plan.filler.trimEnd()) };
 });
 
@@ -48,6 +49,7 @@ class FixedLines extends LineReader {
   private flags = 0;
   /** In a line that is not ASCII, the byte at which each character starts. */
   private readonly offsets: number[] = [];
+  private offsetCount = 0;
   /** The bytes of the field that was last found. */
   private from = 0;
   private to = 0;
@@ -110,7 +112,16 @@ class FixedLines extends LineReader {
           'is cut off, as the line ends inside it; if it is on the left, add @align("left")',
         );
       }
-      table.set(slot, from, to, TEXT | (this.flags === 0 ? 0 : classify(table.bytes, from, to)));
+      // A field is ASCII if it has as many bytes as characters. SPECIAL need only say what may be there.
+      const isWide =
+        (this.flags & WIDE) !== 0 &&
+        this.byteAt(column.offset + column.width) - this.byteAt(column.offset) !== column.width;
+      table.set(
+        slot,
+        from,
+        to,
+        TEXT | (this.flags & SPECIAL) | (this.flags & WIDE && (isWide || short) ? classify(table.bytes, from, to) : 0),
+      );
       if (!column.implied) continue;
       if (!isDigits(table.bytes, from, to)) {
         return this.badField(kind, index, `is ${quoted(table.utf8(from, to))}, but an @implied number has only digits`);
@@ -131,10 +142,11 @@ class FixedLines extends LineReader {
 
   /** Finds a field's bytes without their padding. */
   private locate({ offset, width, right, pad, numeric }: Column): void {
-    const { bytes } = this.table;
+    const { bytes, words } = this.table;
     let from = this.byteAt(offset);
     let to = this.byteAt(offset + width);
     let filled = to;
+    while (filled - 4 >= from && words.getInt32(filled - 4) === FOUR_SPACES) filled -= 4;
     while (filled > from && bytes[filled - 1] === SPACE) filled--;
     if (!right || numeric || filled === from) to = filled;
     if (right || numeric) while (from < to && bytes[from] === SPACE) from++;
@@ -151,15 +163,17 @@ class FixedLines extends LineReader {
   /** The byte at which a character of the line starts, or the line's end. */
   private byteAt(character: number): number {
     if ((this.flags & WIDE) === 0) return Math.min(this.start + character, this.end);
-    return character < this.offsets.length ? Math.min(this.offsets[character], this.end) : this.end;
+    return character < this.offsetCount ? Math.min(this.offsets[character], this.end) : this.end;
   }
 
   /** Takes the bytes up to a line break, or up to `limit`, as the line. */
   private measure(start: number, limit: number): void {
-    const { bytes } = this.table;
+    const { table } = this;
+    const { bytes } = table;
     const { classes, widest } = this.plan;
-    let flags = 0;
-    let at = start;
+    // A run stops at the end of the table, but at no other limit.
+    let at = limit === table.length ? table.run(classes, start) : start;
+    let flags = at > start ? table.passed : 0;
     for (; at < limit; at++) {
       const found = classes[bytes[at]];
       if (found < ESCAPED) flags |= found;
@@ -171,10 +185,10 @@ class FixedLines extends LineReader {
     this.endAt(at);
     if ((flags & WIDE) === 0) return;
     const { offsets } = this;
-    offsets.length = 0;
-    for (let byte = start; byte < at && offsets.length <= widest; byte++) {
-      if ((bytes[byte] & 0xc0) !== 0x80) offsets.push(byte);
-    }
+    let count = 0;
+    for (let byte = start; byte < at && count <= widest; byte++)
+      if ((bytes[byte] & 0xc0) !== 0x80) offsets[count++] = byte;
+    this.offsetCount = count;
   }
 
   private endAt(end: number): void {

@@ -229,6 +229,14 @@ export class ByteBuffer {
     return copy;
   }
 
+  /** The same, as text. */
+  takeText(count: number): string {
+    const { bytes } = this;
+    this.position = 0;
+    if (bytes.length > KEPT_CAPACITY) this.use(Buffer.allocUnsafe(FIRST_CAPACITY));
+    return bytes.toString(undefined, 0, count);
+  }
+
   private pair(at: number, value: number): void {
     this.view.setUint16(at, PAIRS[value], true);
   }

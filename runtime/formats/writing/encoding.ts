@@ -36,5 +36,6 @@ export function textFrame(
     head: target === undefined ? Buffer.from(head) : target.encode(head),
     separator: encodeInside(separator, target).length,
     tail: (records, lines) => encodeInside(tail(records, lines), target),
+    around: (body, records, lines) => head + body.slice(separator.length) + tail(records, lines),
   };
 }

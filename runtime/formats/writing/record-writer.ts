@@ -75,6 +75,12 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
     return this.charset === undefined ? bytes : encodeInside(bytes.toString(), this.charset);
   }
 
+  takeText(): string {
+    const text = this.out.takeText(this.size);
+    this.size = this.lines = 0;
+    return text;
+  }
+
   text(field: number, value: Maybe<string>): void {
     if (value === undefined || value === null) return this.none(field, value);
     const slot = this.slots[field];
