@@ -1,9 +1,10 @@
 /** Puts into words what the other files here decide about a process. */
 import type { Process } from "../ir/declarations.js";
-import type { Loop, Step } from "../ir/steps.js";
+import type { Step } from "../ir/steps.js";
 import { present, type Type } from "../ir/types.js";
 import { allSteps, blocksOf, effectOf, variableOf } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "./documents.js";
+import { whyNotFused } from "./fusion/index.js";
 import { reachOf } from "./reach.js";
 import { canBatchRuns, stagesOf } from "./stages.js";
 import { whyNotShared } from "./threads.js";
@@ -17,9 +18,20 @@ export interface Note {
 
 const SPILLS = "on disk past the memory budget";
 
-function loopFacts(loop: Loop, yields: Type | undefined, { body }: Process, inLoop: boolean): string[] {
+function loopFacts(
+  loop: Extract<Step, { kind: "for" }>,
+  yields: Type | undefined,
+  { body }: Process,
+  inLoop: boolean,
+): string[] {
   const { source, gathers, parallel } = loop;
   const facts = [source.type.kind === "list" ? "goes through a list" : "streams"];
+  if (source.type.kind !== "list" && source.type.kind !== "stream") {
+    const reason = whyNotFused(loop, body);
+    facts.push(
+      reason === undefined ? "fused: works on the bytes, and builds no record" : `not fused, because ${reason}`,
+    );
+  }
   const hasEffects = allSteps(loop.body).some((step) => effectOf(step) !== undefined);
   if (source.type.kind === "document" && !hasEffects) {
     const reason = whyNotShared(loop, yields);
@@ -66,7 +78,7 @@ export function processFacts(process: Process): string[] {
   ];
 }
 
-/** A note for each step that streams, batches or holds data. */
+/** A note for each step that streams, batches, fuses or holds data. */
 export function notesOn(process: Process): Note[] {
   function visit(steps: readonly Step[], yields: Type | undefined, depth: number, inLoop: boolean): Note[] {
     return steps.flatMap((step) => {

@@ -353,7 +353,7 @@ test("a listener needs no url, and gives each request as a document until it is 
   const listening = hook.listen("POST", "/orders/{id}").listen(await poolOf().session(hook), host);
   const [[method, path, handler]] = routes;
   const event = await handler({
-    headers: { "X-Trace": "t1" },
+    headers: { "x-trace": "t1" },
     query: { a: "1" },
     params: { id: "7" },
     body: Buffer.from('{"id":7}'),
