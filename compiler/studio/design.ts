@@ -8,6 +8,9 @@ import { codeLinks, withMarkers } from "./code-links.js";
 import type { Project } from "./project.js";
 import type { Address, CodeView, Overview, SourceView } from "./protocol.js";
 
+/** A folder's own files come before its folders. */
+const orderOf = ({ path }: { path: string }): string => path.replace(/[^/]*$/, "\0$&");
+
 export function overviewOf(project: Project): Overview {
   const files = Array.from(project.check().checked, ([path, { module, diagnostics }]) => ({
     path,
@@ -17,7 +20,7 @@ export function overviewOf(project: Project): Overview {
   return {
     version: project.version,
     name: basename(project.root),
-    files: files.sort((one, other) => (one.path < other.path ? -1 : 1)),
+    files: files.sort((one, other) => (orderOf(one) < orderOf(other) ? -1 : 1)),
   };
 }
 

@@ -6,11 +6,15 @@ import { refusal } from "../../runtime/host/requests.js";
 import { storeOf } from "../../runtime/store/store.js";
 import { link } from "../cli/link.js";
 import { projectPath } from "../cli/workspace.js";
+import { hasErrors } from "../compile.js";
+import type { Declaration } from "../ir/declarations.js";
 import type { Project } from "./project.js";
 import type { ReplyOf, RequestOf, RunRecord } from "./protocol.js";
 import type { Workers } from "./workers.js";
 
 const PAGE = 50;
+
+const isBroker = (found: Declaration): boolean => found.kind === "connection" && found.connector.name === "broker";
 
 export class Operations {
   private readonly pool = new ConnectionPool();
@@ -62,22 +66,18 @@ export class Operations {
     }
   }
 
-  /** The linked files that declare brokers, if there are any. */
+  /** The linked files that declare brokers, if there are any. While those have errors, it is what they last were. */
   async brokerCode(): Promise<string | undefined> {
     const { project } = this;
     const { version } = project;
-    if (this.brokers?.version !== version) {
-      const modules = project
-        .check()
-        .modules.filter(({ declarations }) =>
-          declarations.some((found) => found.kind === "connection" && found.connector.name === "broker"),
-        );
-      const linked =
-        modules.length === 0
-          ? undefined
-          : await link(project.root, project.modules(modules.map(({ file }) => file.path)));
-      this.brokers = { version, code: linked?.code };
-    }
+    if (this.brokers?.version === version) return this.brokers.code;
+    const files = project
+      .check()
+      .modules.filter(({ declarations }) => declarations.some(isBroker))
+      .map(({ file }) => file.path);
+    if (this.brokers !== undefined && hasErrors(project.check(files).diagnostics)) return this.brokers.code;
+    const linked = files.length === 0 ? undefined : await link(project.root, project.modules(files));
+    this.brokers = { version, code: linked?.code };
     return this.brokers.code;
   }
 

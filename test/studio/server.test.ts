@@ -125,6 +125,14 @@ process Load {
   }
 }
 
+process Totals {
+  for row in [{ id: 2, kind: "a" }, { id: 1, kind: "a" }, { id: 9, kind: "b" }] {
+    sort by row.id
+    group by kind = row.kind { total: sum(row.id) }
+    where total > 3
+  }
+}
+
 process Hook {
   on request in web.listen("POST", "/rows/{id}")
   respond 201, "\${request.params["id"] ?? ""} \${request.headers["X-Kind"] ?? ""} \${request.toText()}"
@@ -150,6 +158,10 @@ test("a run with mocks touches nothing, and one with real connections is a run l
   await expect(run("Load", { mocks: { "out.list": [reply('[{"name": "a", "size": "big"}]')] } })).rejects.toThrow(
     'the reply of out.list is wrong: it.size is "big"',
   );
+  const totals = await run("Totals");
+  const documentsAt = (title) => stepOf(totals, title).documents.first.map((text) => JSON.parse(text));
+  expect(documentsAt("Sort by").map(({ id }) => id)).toEqual([1, 2, 9]);
+  expect(documentsAt("Keep where")).toEqual([{ kind: "b", total: 9 }]);
   const properties = '{"params": {"id": "7"}, "headers": {"x-kind": "new"}}';
   expect((await run("Hook", { inputs: { request: typed("hello") }, properties })).response).toBe("201\n7 new hello");
   expect([existsSync(join(folder, "out")), existsSync(join(folder, ".flowc"))]).toEqual([false, false]);

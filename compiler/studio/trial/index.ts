@@ -9,6 +9,7 @@ import type { Workers } from "../workers.js";
 import { operationsOf } from "./form.js";
 import { withNamedTransforms } from "./named-transforms.js";
 import { stepReports } from "./step-reports.js";
+import { withWitnesses } from "./witnesses.js";
 
 /** Mocks answer at once, so a run with them that takes this long is stuck. */
 const MOCKED_SECONDS = 60;
@@ -42,7 +43,7 @@ export async function runTest(
     };
   });
 
-  const { code } = await link(project.root, modules.map(withNamedTransforms), { trace: true });
+  const { code } = await link(project.root, modules.map(withWitnesses).map(withNamedTransforms), { trace: true });
   const job = {
     code,
     root: project.root,

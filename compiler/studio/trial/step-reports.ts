@@ -8,6 +8,7 @@ import { lineStarts, type Span } from "../../syntax/source.js";
 import type { StepReport } from "../protocol.js";
 import type { Trial } from "../worker/job.js";
 import { processesFrom } from "./form.js";
+import { witnessOffset } from "./witnesses.js";
 
 interface Spot {
   readonly file: string;
@@ -51,7 +52,8 @@ export function stepReports(
     const steps = allSteps(process.body);
     return cardsOf(outlineOf(process)).flatMap(({ at, title }, index): StepReport[] => {
       if (at === undefined || (index === 0 && process !== start)) return [];
-      const tracedAt = (offset = -1) => traced.get(JSON.stringify({ file: at.file, offset }));
+      const exactlyAt = (offset: number) => traced.get(JSON.stringify({ file: at.file, offset }));
+      const tracedAt = (offset = -1) => exactlyAt(witnessOffset(offset)) ?? exactlyAt(offset);
       // A loop's source, or a map that is called only sometimes, shows the documents of its step.
       const step = steps.findLast(({ span }) => holds(span, at.start));
       const documents = index === 0 ? given : (tracedAt(at.start) ?? tracedAt(step?.span.start));

@@ -106,19 +106,20 @@ export function TestView({
   }
 
   const question = `Run ${name} on its real connections? It will read and write real systems, and save its state.`;
-  const tools = isBusy ? (
-    <button class="danger" onClick={() => void call("stop", {})}>
-      Stop
-    </button>
-  ) : (
+  const tools = [
+    isBusy && (
+      <button class="danger" onClick={() => void call("stop", {}).catch(() => undefined)}>
+        Stop
+      </button>
+    ),
     <Confirmed
       label="Run"
       style="primary"
       question={isReal ? question : undefined}
       disabled={!form.value}
       onConfirm={run}
-    />
-  );
+    />,
+  ];
   return (
     <main
       class="trial"
