@@ -1,6 +1,6 @@
 /** The diagram beside the source and the TypeScript. One offset in the source says what is selected in all three. */
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { Address, Overview } from "../protocol.js";
 import { useCall, useRemembered } from "./api.js";
 import { Code } from "./code.js";
@@ -40,7 +40,7 @@ export function DesignView({
   const span = innermost([...links.map((link) => link.source), ...items], (found) => found, offset);
   const { text = "", problems = [] } = source.value ?? {};
   const drawn = item ?? items.findLast(({ kind }) => kind === "process") ?? items[0];
-  useEffect(() => setPicked(undefined), [text]);
+  useLayoutEffect(() => setPicked(undefined), [text]);
 
   function pick(at: number | undefined): void {
     if (at === undefined) return;

@@ -1,6 +1,6 @@
 /** The small pieces that every view is built from. */
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Shape, SHAPES } from "../../diagram/shapes.js";
 import type { FailureRecord, LogEntry } from "../protocol.js";
 import type { Outcome } from "./api.js";
@@ -177,7 +177,7 @@ export function Confirmed({
 }): VNode {
   const [isAsking, setAsking] = useState(false);
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), [isAsking]);
+  useLayoutEffect(() => dialog.current?.showModal(), [isAsking]);
   function confirm(): void {
     dialog.current!.close();
     onConfirm();

@@ -1,5 +1,5 @@
 /** Where the user is, kept in the address so that reloading and going back work. */
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export type Route = Partial<Record<"view" | "file" | "name" | "run", string>>;
 
@@ -17,6 +17,6 @@ export function go(changes: Route): void {
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);
-  useEffect(() => addEventListener("hashchange", () => setRoute(current())), []);
+  useLayoutEffect(() => addEventListener("hashchange", () => setRoute(current())), []);
   return route;
 }

@@ -1,6 +1,6 @@
 /** The mapper: its board, the map's text, and a preview on a sample. */
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Address, MapChange, MapperField, Sample } from "../../protocol.js";
 import { call, useAction, useCall, useRemembered } from "../api.js";
 import { Code } from "../code.js";
@@ -18,7 +18,7 @@ function Formula({
   onChange: (change: MapChange) => void;
 }): VNode {
   const [draft, setDraft] = useState(expression);
-  useEffect(() => setDraft(expression), [path, expression]);
+  useLayoutEffect(() => setDraft(expression), [path, expression]);
   const apply = (): void => onChange({ kind: "write", target: path, expression: draft });
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "Enter" || event.shiftKey) return;
