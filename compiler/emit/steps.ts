@@ -68,13 +68,14 @@ function factsAfter(step: Step): Fact[] {
   if (step.kind === "where") return factsOf(step.condition, true);
   if (step.kind === "match") return matchAsIfs(step, step.subject).flatMap(factsAfter);
   if (step.kind !== "if") return [];
-  const ways = [true, false].flatMap((truth) => {
-    const block = truth ? step.consequent : step.alternative;
-    return block.some(endsDocument) ? [] : [[...factsOf(step.condition, truth), ...block.flatMap(factsAfter)]];
-  });
+  const blocks = blocksOf(step);
+  const inside = blocks.map((block) => block.flatMap(factsAfter));
+  const ways = blocks.flatMap((block, index) =>
+    block.some(endsDocument) ? [] : [[...factsOf(step.condition, index === 0), ...inside[index]]],
+  );
   if (ways.length === 1) return ways[0];
   // Two ways that only differ in the condition say nothing together.
-  const isPlain = blocksOf(step).every((block) => block.flatMap(factsAfter).length === 0);
+  const isPlain = inside.every((facts) => facts.length === 0);
   return isPlain ? [] : eitherWay(ways);
 }
 
