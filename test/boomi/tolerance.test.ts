@@ -6,16 +6,54 @@ import { importBoomi } from "../../compiler/import/boomi/index.js";
 import { folderWith } from "../support/cli.js";
 import { generated, typeErrors } from "../support/compiled.js";
 import { allCases, functionExports } from "./cases.js";
-import { json, node, xml } from "./exports.js";
+import {
+  connection,
+  current,
+  dpp,
+  json,
+  map,
+  named,
+  node,
+  passthrough,
+  process as drawProcess,
+  say,
+  set,
+  tag,
+  useMap,
+  xml,
+} from "./exports.js";
+import { randomMap, randomProcess } from "./random.js";
 import { scenarios } from "./scenarios.js";
 import { asFiles } from "./support.js";
+
+const AWKWARD =
+  "Object Array Date Record Promise Map Error String Decimal Document Row Symbol default class constructor __proto__ toString length if text run 1st 顧客 ＩＤ（旧） a-b @odata.id".split(
+    " ",
+  );
+const awkward = AWKWARD.flatMap((name, at) => [
+  json(name, { [name]: { [`${name}#inner`]: 0 }, [`${name}s`]: [`${name}#item`] }).replace(
+    /componentId="[^"]*"/,
+    `componentId="p${at}"`,
+  ),
+  map(name, `p${at}`, `p${at}`, []).replace(
+    "<Mappings>",
+    `<Mappings>${["inner", "item"].map((key) => tag("Mapping", { fromKey: `${name}#${key}`, toKey: `${name}#${key}` })).join("")}`,
+  ),
+  drawProcess(`${name} `, [
+    passthrough,
+    set({ [`process.${name}`]: [current] }),
+    named(name, useMap(name)),
+    ...say("{1}", dpp(name)),
+  ]),
+  connection(`${name}  `, "disk", tag("DiskSettings")),
+]);
 
 const projects: string[][] = [
   ...allCases.map(([, [components]]) => components),
   functionExports,
   ...scenarios.map(([, components]) => components),
 ];
-const RUNS = Number(process.env.FLOWC_FUZZ_RUNS ?? 250);
+const RUNS = Number(process.env.FLOWC_FUZZ_RUNS ?? 120);
 
 /** Imports, expects the checker to agree, and gives the components that had to be replaced whole. */
 async function failuresOf(components: string[]) {
@@ -100,6 +138,17 @@ const mutants = fc
     ),
   );
 
+const drawn = [randomMap, randomProcess(projects)].map((kind) =>
+  fc.sample(fc.noBias(kind), { seed: 7, numRuns: RUNS / 2 }),
+);
+
+test("maps and processes that are drawn at random never need the last defence", async () => {
+  const failures = new Set();
+  for (const components of drawn.flat())
+    for (const failure of (await failuresOf(components)).failures) failures.add(failure);
+  expect([...failures].slice(0, 30)).toEqual([]);
+});
+
 test("each component imports alone, and each project without any one of its components", async () => {
   const alone = [...new Set(projects.flat())].map((component) => [component]);
   const lacking = projects
@@ -118,10 +167,26 @@ test("mutated exports pass the checker, and fewer than one in a hundred needs it
 
 test("what is generated from imports passes tsc --strict", async () => {
   const sources = {};
-  for (const [at, components] of [...projects, ...mutants.slice(0, RUNS / 10)].entries()) {
+  for (const [at, components] of [
+    awkward,
+    ...projects,
+    ...[mutants, ...drawn].flatMap((all) => all.slice(0, RUNS / 10)),
+  ].entries()) {
     sources[`p${at}.flow`] = (await importBoomi(asFiles(components), { single: "all.flow" })).files["all.flow"];
   }
   expect(await typeErrors(folderWith(await generated(sources, { pretty: false })))).toBe("");
+});
+
+test("names that mean something else, or are in another script, stay apart", async () => {
+  const { files, failures } = await failuresOf(awkward);
+  expect(failures).toEqual([]);
+  expect(
+    new Set(
+      Object.values(files)
+        .join("")
+        .match(/env\("\w+"\)/g),
+    ).size,
+  ).toBe(AWKWARD.length);
 });
 
 test("a profile of 6 MB", async () => {

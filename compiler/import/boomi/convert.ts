@@ -2,7 +2,7 @@
 import { printText } from "../print.js";
 import { kept } from "./block.js";
 import type { Component } from "./components.js";
-import { convertConnection } from "./connectors/connections.js";
+import { convertConnection, kindOf } from "./connectors/connections.js";
 import { convertMap } from "./maps/index.js";
 import { convertUserFunction } from "./maps/user-functions.js";
 import { convertProcess } from "./processes/routine.js";
@@ -32,6 +32,12 @@ const inlined =
     unit.declarations.set(unit.name, kept(`${unit.component.name}: ${how}`) + "\n" + kept(unit.component.body));
   };
 
+function convertOperation(unit: Unit): void {
+  const { subType } = unit.component;
+  inlined("An operation becomes the step of each shape that uses it.")(unit);
+  if (subType !== "" && kindOf(subType) === undefined) note(unit, "person", `There is no connector for ${subType}.`);
+}
+
 function keep(unit: Unit): void {
   note(
     unit,
@@ -49,7 +55,7 @@ const CONVERTERS: readonly (readonly [RegExp, (unit: Unit) => unknown])[] = [
   [/^crossref$/, convertTable],
   [/^script\./, convertScript],
   [/^connector-settings$/, convertConnection],
-  [/^connector-action$/, inlined("An operation becomes the step of each shape that uses it.")],
+  [/^connector-action$/, convertOperation],
   [/^documentcache$/, inlined("A cache lives in the run's memory, and its keys are in the steps that use it.")],
   [/^processroute$/, inlined("A route becomes a `match` in each process that uses it.")],
   [/^queue$/, inlined("A queue is made when it is first used.")],

@@ -1,4 +1,5 @@
 /** Takes credentials out of an export before anything else reads it. Each leaves a mark that names a variable. */
+import { createHash } from "node:crypto";
 import type { Component } from "./components.js";
 import { attribute, childOf, childrenOf, type Element, isTrue, within } from "./xml.js";
 
@@ -30,17 +31,20 @@ export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
 export const isSecretName = (name: string): boolean =>
   SECRET_NAME.test(name.trim()) && !/(page|next|skip|sync|delta|continuation)[-_ ]?token/i.test(name);
 
-/** Words as the name of an environment variable. */
+/** Words as the name of an environment variable. Letters that one cannot hold are spelt by number, so that names stay apart. */
 export function variableName(...words: string[]): string {
-  const name = words
+  const spelt = words
     .join("_")
-    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
-    .replace(/([A-Z])([A-Z][a-z])/g, "$1_$2")
-    .toUpperCase();
-  return name
-    .replace(/[^A-Z\d]+/g, "_")
-    .replace(/^_|_$/g, "")
-    .replace(/^(?=\d|$)/, "BOOMI_");
+    .replace(
+      /[^\P{L}A-Za-z]+/gu,
+      (letters) => `_${createHash("sha256").update(letters).digest("hex").slice(0, 6).toUpperCase()}_`,
+    );
+  const parts =
+    spelt
+      .replace(/([a-z\d])([A-Z][a-z])|([a-z])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3$5_$2$4$6")
+      .toUpperCase()
+      .match(/[A-Z\d]+/g) ?? [];
+  return parts.join("_").replace(/^(?=\d|$)/, "BOOMI_");
 }
 
 export const markFor = (variable: string): string => `\uE000${variable}\uE001`;

@@ -1,27 +1,27 @@
 /** The converter of each shape, and those that are short. */
 import { printText } from "../../print.js";
-import { cacheName, cacheOf, indexesOf, keyCode, remember } from "../caches.js";
+import { remember } from "../caches.js";
 import { connectionOf } from "../connectors/connections.js";
 
 import { callConnector } from "../connectors/index.js";
-import { type Document, documentOf, fieldOf, readAs, textOf } from "../documents.js";
+import { type Document, documentOf, fieldOf, readAs } from "../documents.js";
 import { propertyArguments, writesOf } from "../maps/callable.js";
 import { convertMap, uniqueFields } from "../maps/index.js";
 import { referenceTo } from "../profiles/access.js";
 import { profileOf } from "../profiles/index.js";
 import { converted, known, learn, referenced } from "../project.js";
 import { isProcessProperty, propertyName } from "../properties.js";
-import { propertiesCode } from "../scripts.js";
 import { boundSql } from "../sql-text.js";
 import { asText, bare, call, joined, optional, orValue, required, type Value } from "../values.js";
-import { attribute, childOf, childrenOf, type Element, firstWithin, isTrue, whole, within } from "../xml.js";
+import { attribute, childOf, childrenOf, type Element, isTrue, whole, within } from "../xml.js";
+import { addToCache, removeFromCache, retrieveFromCache } from "./cache-shapes.js";
 import { processCall, processRoute, returnDocuments } from "./calls.js";
 import { businessRules, cleanse, decision, route } from "./choices.js";
-import { dataProcess, propertyIn } from "./data-process.js";
-import { reachedFrom, type Shape } from "./graph.js";
+import { dataProcess } from "./data-process.js";
+import { reachedFrom, type Shape, titleOf } from "./graph.js";
 import { each, eachOf, gather, gathers, send } from "./loops.js";
 import { message } from "./messages.js";
-import { cacheKeysOf, filledTemplate, inputsOf, parameterValue } from "./parameters.js";
+import { filledTemplate, inputsOf, parameterValue } from "./parameters.js";
 import type { Path } from "./path.js";
 import { type Converter, differs, follow, leave, onward, targetOf } from "./walk.js";
 
@@ -176,16 +176,19 @@ function branch(path: Path, shape: Shape): void {
 function tryCatch(path: Path, shape: Shape): void {
   const retries = whole(shape.settings, "retryCount");
   const error = path.block.name("error");
+  const gatherings = (): number => path.course.frame?.channels.filter(({ isResult }) => !isResult).length ?? 0;
+  const before = gatherings();
   const catchesAll = path.course.catchesAll || isTrue(shape.settings, "catchAll");
   const body = path
     .with({ catchesAll })
     .nested((inner) => follow(inner, shape.lines.find(({ outcome }) => outcome !== "error")?.target));
+  if (gatherings() > before)
+    differs(path, `${titleOf(shape)} ends where its documents are gathered into a batch. A later error fails the run.`);
   const caught = path.with({}, { "meta.base.catcherrorsmessage": { ...required(`${error}.message`), isData: true } });
   const handler = caught.nested((inner) => follow(inner, targetOf(shape, "error")));
   if (retries > 0)
     differs(path, "Retries wait 5 seconds and then twice as long each time, and bad data is not tried again.");
-  if (leadsTo(shape, waitsForBatch) && path.course.frame !== undefined)
-    differs(path, "A Try/Catch ends where its documents are gathered into one batch.");
+
   const handling = (): string => (targetOf(shape, "error") === undefined ? "" : ` catch ${error} {\n${handler.text}}`);
   path.block.add(() => `try${retries > 0 ? `(retries: ${retries}, wait: 5s)` : ""} {\n${body.text}}${handling()}`);
 }
@@ -215,73 +218,6 @@ function flowControl(path: Path, shape: Shape): void {
     const body = after.nested((inner) => eachOf(inner, batch, (one) => onward(one, shape), part));
     after.block.add(() => `for ${part} in ${batch.items}.chunk(${size}) {\n${body.text}}`);
   });
-}
-
-function addToCache(path: Path, shape: Shape): void {
-  const { project } = path.unit;
-  const id = attribute(shape.settings, "docCache");
-  const cache = cacheOf(project, id);
-  if (cache === undefined) return leave(path, shape, "needs a document cache that is not in the export");
-  const profile = profileOf(project, attribute(cache.component.body, "profile"));
-  const keyOf = (key: Element): Value | undefined => {
-    const property =
-      attribute(key, "propertyId") || attribute(firstWithin(key, "DocumentPropertyKeyConfig"), "propertyId");
-    const reference = referenceTo(profile, attribute(key, "elementKey"), attribute(key, "taglistKey"));
-    return property === ""
-      ? reference && profile && fieldOf(path, path.document, profile, reference)
-      : path.read(property);
-  };
-  const indexes = indexesOf(cache).map((index) => ({
-    index,
-    keys: childrenOf(index, "cacheKey").map((key) => [attribute(key, "id"), keyOf(key)] as const),
-  }));
-  if (indexes.some(({ keys }) => keys.some(([, value]) => value === undefined)))
-    return leave(path, shape, "has a key that is not in the cache's profile");
-  if (attribute(cache.component.body, "enforceSingleLucene") === "false")
-    differs(path, "A document is cached under the first occurrence of each key.");
-  const keys = indexes.map(({ index, keys: given }) =>
-    keyCode(cache, attribute(index, "indexId"), new Map(given as [string, Value][])),
-  );
-  const properties = [...path.properties.keys()].filter((other) => other.startsWith("dynamicdocument."));
-  for (const property of properties) learn(project, `cached ${id}`, property);
-  path.block.add(
-    remember(
-      path,
-      "add",
-      cacheName(project, id),
-      `[${keys.join(", ")}]`,
-      textOf(path, path.document),
-      propertiesCode(path, properties),
-    ),
-  );
-}
-
-function inCache(path: Path, { settings }: Shape, all: string, some: string, isAll: boolean): string {
-  const { project } = path.unit;
-  const id = attribute(settings, "docCache");
-  if (isAll) return remember(path, all, cacheName(project, id));
-  return remember(
-    path,
-    some,
-    cacheName(project, id),
-    keyCode(cacheOf(project, id), attribute(settings, "docCacheIndex"), cacheKeysOf(path, settings)),
-  );
-}
-
-function retrieveFromCache(path: Path, shape: Shape): void {
-  const isAll = isTrue(shape.settings, "loadAllDoc");
-  const found = path.block.let("cached", inCache(path, shape, "all", "find", isAll));
-  if (isAll && !/stop/i.test(attribute(shape.settings, "emptyCacheBehavior")))
-    path.block.add(`if ${found}.isEmpty() {\nfail "the document cache is empty"\n}`);
-  const entry = path.block.name("entry");
-  const stored = [...known(path.unit.project, `cached ${attribute(shape.settings, "docCache")}`)];
-  const ids = [
-    ...new Set([...stored, ...[...path.properties.keys()].filter((id) => id.startsWith("dynamicdocument."))]),
-  ];
-  const properties = Object.fromEntries(ids.map((id) => [id, propertyIn(entry, id)]));
-  each(path, `${entry} in ${found}`, (inner) =>
-    onward(inner.with({ document: documentOf(`${entry}.body`, "text") }, properties), shape),
-  );
 }
 
 function findChanges(path: Path, shape: Shape): void {
@@ -355,10 +291,7 @@ export function converterOf(type: string): Converter | undefined {
     flowcontrol: flowControl,
     doccacheload: addToCache,
     doccacheretrieve: retrieveFromCache,
-    doccacheremove(path, shape) {
-      path.block.add(inCache(path, shape, "clear", "remove", isTrue(shape.settings, "removeAllDocuments")));
-      onward(path, shape);
-    },
+    doccacheremove: removeFromCache,
     processcall: processCall,
     processroute: processRoute,
     returndocuments: returnDocuments,

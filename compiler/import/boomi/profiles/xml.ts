@@ -2,7 +2,7 @@
 import { isXmlName } from "../../../check/profiles/data-names.js";
 import { typeName } from "../../names.js";
 import { claim, note, type Unit } from "../project.js";
-import { attribute, childOf, childrenOf, type Element, firstWithin, whole, within } from "../xml.js";
+import { attribute, childOf, childrenOf, type Element, firstWithin, isTrue, whole, within } from "../xml.js";
 import { declareRecord, hold, makeScalar, newPart, newProfile, type Part, type Profile, register } from "./parts.js";
 
 interface Schema {
@@ -108,7 +108,10 @@ export function xmlProfile(unit: Unit): Profile {
   if (roots.length > 1) hold(profile, "It has several root elements, and only the first was converted.");
   const [root] = roots;
   const namespace = namespaceOf(schema, root);
-  const encoding = attribute(firstWithin(childOf(body, "ProfileProperties"), "XMLOptions"), "encoding");
+  const options = firstWithin(childOf(body, "ProfileProperties"), "XMLOptions");
+  const encoding = attribute(options, "encoding");
+  if (isTrue(options, "respectMinOccurs") || isTrue(options, "respectMinOccursAlways"))
+    note(unit, "differs", "A required element with no value is left out, and not written empty.");
   if (!/^(utf-?8)?$/i.test(encoding)) note(unit, "differs", `Documents are written in UTF-8, and not in ${encoding}.`);
   profile.format = { kind: "xml", options: { path: nameOf(schema, root), namespace: namespace || undefined } };
   const definition = membersOf(root).length === 0 ? types.get(attribute(root, "typeKey")) : undefined;
