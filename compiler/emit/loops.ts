@@ -5,7 +5,6 @@ import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "../lower/documents.js";
 import { fuseLoop } from "../lower/fusion/index.js";
 import type { Reading } from "../lower/fusion/reading.js";
-import { withInnerRecords } from "../lower/inner-records.js";
 import { decodes, handlerSeesDocument, type Stage, stagesOf } from "../lower/stages.js";
 import { type Feed, groupCode, sortCode } from "./barriers.js";
 import { braced } from "./blocks.js";
@@ -24,8 +23,7 @@ import { typeCode } from "./types.js";
 type For = Extract<Step, { kind: "for" }>;
 
 /** The statements of a loop. */
-export function loopCode(given: For, scope: Scope, setting: Setting): string[] {
-  const loop = scope.module.fuses ? withInnerRecords(given) : given;
+export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
   const { gathers } = loop;
   if (gathers === undefined || gathers.type.kind !== "list") return stagesCode(loop, scope, setting);
   const { item } = gathers.type;

@@ -4,6 +4,7 @@ import type { Handler, Step } from "../ir/steps.js";
 import type { Type } from "../ir/types.js";
 import { allExpressions, blocksOf, variableOf, variablesIn } from "../ir/walk.js";
 import { documentsToLoad } from "../lower/documents.js";
+import { streamInnerRecords } from "../lower/inner-records.js";
 import { armCondition } from "../lower/match.js";
 import { bindingCode, braced, bracedUnlessSimple, stableSubject } from "./blocks.js";
 import { effectCode, operationCode } from "./effects.js";
@@ -41,7 +42,7 @@ export function stepsCode(
 ): { statements: string[]; scope: Scope } {
   const statements: string[] = [];
   let scope = start;
-  for (const step of steps) {
+  for (const step of scope.module.fuses ? streamInnerRecords(steps) : steps) {
     const loads = documentsToLoad(step).filter((variable) => scope.has(variable));
     const code = [
       ...loads.map((variable) => `${scope.await(call(scope.runtime("loadDocuments"), scope.nameOf(variable)))};`),

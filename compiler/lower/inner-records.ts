@@ -42,8 +42,9 @@ function descent(variable: Variable, steps: readonly Step[]): { loop: For; path:
   const loop = steps.at(0);
   if (loop?.kind !== "for" || isEffect(loop.source) || loop.source.type.kind !== "list") return undefined;
   const path = pathFrom(variable, loop.source);
+  if (path === undefined) return undefined;
   const uses = allExpressions(steps).filter((node) => node.kind === "variable" && node.variable === variable);
-  return path && uses.length === 1 ? { loop, path } : undefined;
+  return uses.length === 1 ? { loop, path } : undefined;
 }
 
 /** The innermost loop that does all the work of this one, and the path to its list. */

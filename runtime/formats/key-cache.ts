@@ -19,11 +19,15 @@ export class KeyCache<V> {
   private size = 1;
   private readonly values: V[] = [];
 
-  constructor(private readonly find: (text: string) => V) {}
+  /** It stops serving once it has met `most` different texts. */
+  constructor(
+    private readonly find: (text: string) => V,
+    private readonly most = MOST_KEYS,
+  ) {}
 
   /** Whether `get` can be asked for a text of this many bytes. */
   takes(length: number): boolean {
-    return length <= LONGEST_KEY && this.values.length < MOST_KEYS;
+    return length <= LONGEST_KEY && this.values.length < this.most;
   }
 
   get(table: Table, start: number, end: number): V {

@@ -29,6 +29,11 @@ const MINUS = 45;
 const POINT = 46;
 const COMMA = 44;
 const ZERO = 48;
+/** A smaller document has too few records for their texts to be worth remembering. */
+const LARGE_TABLE_BYTES = 32 * 1024;
+const FEW_VALUES = 256;
+
+const itself = (text: string): string => text;
 
 /**
  * One record of any format, whose fields are read by their position in its layout. A field that does not hold what is asked
@@ -108,7 +113,15 @@ export class Row {
     const { table } = this;
     const { slots } = table;
     const at = (this.base + field * SLOT) | 0;
-    if ((slots[at + FLAGS] & (SCALAR | INDIRECT)) === SCALAR) return table.ascii(slots[at + START], slots[at + END]);
+    const start = slots[at + START];
+    const end = slots[at + END];
+    const flags = slots[at + FLAGS];
+    if (table.length > LARGE_TABLE_BYTES && isCopyable(flags)) {
+      // Records that are kept then share one string for each country or status.
+      const repeats = (table.repeats[field] ??= new KeyCache(itself, FEW_VALUES));
+      if (repeats.takes(end - start)) return repeats.get(table, start, end);
+    }
+    if ((flags & (SCALAR | INDIRECT)) === SCALAR) return table.ascii(start, end);
     if (this.flags(field) & BOOLEAN) throw fieldFailure(this, field, "text");
     return textAt(this, field, "text");
   }
@@ -128,7 +141,7 @@ export class Row {
 
   /** `text`, for a field that is likely to hold the same again. */
   key(field: number): string {
-    const cache = (this.table.keys[field] ??= new KeyCache((text) => text));
+    const cache = (this.table.keys[field] ??= new KeyCache(itself));
     return this.fits(field, cache) ? cache.get(this.table, this.start(field), this.end(field)) : this.text(field);
   }
 

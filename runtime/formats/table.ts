@@ -68,6 +68,8 @@ export class Table {
   declare readonly layout: Layout;
   /** The texts that have been read as keys, by the position of their field. */
   declare readonly keys: (KeyCache<string> | undefined)[];
+  /** The same for any text field, for as long as it has few different values. */
+  declare readonly repeats: (KeyCache<string> | undefined)[];
   declare private view: string | undefined;
   declare private longestSlice: number;
 
@@ -83,6 +85,7 @@ export class Table {
     this.syntax = syntax;
     this.layout = layout;
     this.keys = [];
+    this.repeats = [];
     this.passed = 0;
     this.view = undefined;
     this.longestSlice = 0;

@@ -54,11 +54,23 @@ export function unpackValue(packed: unknown): unknown {
     case "bytes":
       return Buffer.from(content as string, "base64");
     case "index":
-      return new Index((content as unknown[][]).map(([key, value]) => [unpackValue(key), unpackValue(value)]));
+      return unpackIndex(content as unknown[][]);
     default:
       if (!Object.hasOwn(WRITTEN, tag)) throw new Failure("broken", "a stored value is damaged");
       return WRITTEN[tag as keyof typeof WRITTEN].parse(content as string);
   }
+}
+
+/** Its records share their equal texts again, as they did when they were read. That keeps look-ups in the processor's cache. */
+function unpackIndex(entries: unknown[][]): Index<unknown, unknown> {
+  const texts = new Map<string, string>();
+  const shared = (member: unknown): unknown =>
+    typeof member === "string" ? (texts.get(member) ?? (texts.set(member, member), member)) : unpackValue(member);
+  const isRecord = (value: unknown): value is object =>
+    typeof value === "object" && value !== null && !Array.isArray(value);
+  return new Index(
+    entries.map(([key, value]) => [unpackValue(key), isRecord(value) ? mapMembers(value, shared) : unpackValue(value)]),
+  );
 }
 
 function mapMembers(record: object, convert: (member: unknown) => unknown): Record<string, unknown> {

@@ -164,6 +164,17 @@ describe("the inner records of a file", () => {
     expect(failure?.message).toContain(message);
   });
 
+  test("stream from a `let` too, which still takes exactly one file", async () => {
+    const source = program(
+      "let file: File = input\nfor batch in file.batches { yield Line { quantity: batch.items.count() } }",
+    );
+    const { loop, written } = await compared(source, "H01\nD002\nD010\nH02\nZ\n");
+    expect(loop).toContain('File.innerRecords(input, ["batches"], {single: true');
+    expect(written).toBe("batch,quantity\n,2\n,0\n");
+    for (const input of ["", "H01\nZ\nH02\nZ\n"])
+      expect((await compared(source, input)).failure?.message).toContain("expected one record");
+  });
+
   test("are not held, even when they come from a stream", async () => {
     const { fused } = await bothWays({ "main.flow": ITEMS });
     async function* stream() {
