@@ -1,7 +1,7 @@
 /** Expressions. Whatever is not atomic comes in parentheses, and the formatter drops those that are not needed. */
 import { hasConstraints } from "../ir/constraints.js";
 import type { Expression } from "../ir/expressions.js";
-import { present } from "../ir/types.js";
+import { bool, present } from "../ir/types.js";
 import { isCell, isInPlace } from "../lower/fusion/intrinsics.js";
 import { argumentsCode, builtinCode } from "./arguments.js";
 import { immediateCode, lambdaCode, matchAsIf } from "./blocks.js";
@@ -212,7 +212,8 @@ function coalesceCode({ value, fallback }: Node<"coalesce">, scope: Scope): stri
   const first = isEvident
     ? call(scope.runtime("itemAt"), `[${typedCode(value, scope)}]`, "0")
     : looseCode(value, scope);
-  return `(${first} ?? ${expressionCode(fallback, scope)})`;
+  const whenNull = scope.assuming({ kind: "isNull", value, type: bool, span: value.span }, true);
+  return `(${first} ?? ${expressionCode(fallback, whenNull)})`;
 }
 
 function recordCode({ type, fields, span }: Node<"record">, scope: Scope): string {

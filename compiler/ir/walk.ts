@@ -149,17 +149,27 @@ export function blocksOf(step: Step): Step[][] {
 
 /** Steps and all the steps inside them, in source order. */
 export function allSteps(steps: readonly Step[]): Step[] {
-  return steps.flatMap((step) => [step, ...blocksOf(step).flatMap(allSteps)]);
+  const found: Step[] = [];
+  const visit = (step: Step): void => {
+    found.push(step);
+    for (const block of blocksOf(step)) block.forEach(visit);
+  };
+  steps.forEach(visit);
+  return found;
 }
 
 /** Every expression in some steps, at any depth. */
 export function allExpressions(steps: readonly Step[]): Expression[] {
-  return allSteps(steps).flatMap(expressionsOf).flatMap(descendants);
+  const found: Expression[] = [];
+  for (const step of allSteps(steps)) {
+    for (const root of expressionsOf(step)) for (const node of descendants(root)) found.push(node);
+  }
+  return found;
 }
 
 /** The variables that some expressions refer to. */
 export function variablesIn(expressions: readonly Expression[]): Set<Variable> {
-  return new Set(expressions.flatMap((node) => (node.kind === "variable" ? [node.variable] : [])));
+  return new Set(expressions.filter((node) => node.kind === "variable").map((node) => node.variable));
 }
 
 /** The variable that a step names for the steps after it. */

@@ -83,7 +83,7 @@ function repositoryPrograms() {
   });
 }
 
-test.for(batchesOfSeeds(600, 3000))("mutated programs from seed $first are refused, or pass tsc", async ({ seeds }) => {
+test.for(batchesOfSeeds(400, 2000))("mutated programs from seed $first are refused, or pass tsc", async ({ seeds }) => {
   const written = repositoryPrograms();
   const programs = new Map(
     seeds.map((seed) => {

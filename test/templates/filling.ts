@@ -2,11 +2,11 @@
 import { XMLValidator } from "fast-xml-parser";
 import { analyseTemplate } from "../../compiler/check/templates/index.js";
 import { jsonText } from "../../runtime/values/json.js";
-import * as markup from "../../runtime/values/markup.js";
+import { jsonString, xmlAttribute, xmlText } from "../../runtime/values/markup.js";
 import type { Dice } from "../support/programs/dice.js";
 
 const STRAYS = [
-  ..."<>/=\"'&;:,{}[]\\§§§ \n1-",
+  ..."<>/=\"'&;:,{}[]\\§§§ \n1-".split(""),
   "<!--",
   "-->",
   "<![CDATA[",
@@ -18,6 +18,7 @@ const STRAYS = [
   "</a>",
   "<a ",
 ];
+const ESCAPES = { xmlText, xmlAttribute, jsonString, jsonValue: jsonText };
 const TEXTS = ['"/><b c="', "'><b c='", "</a><b>", "]]>-->?>", '", "x": "', "\\", "&", "]}", "", "amp;"];
 
 function element(dice: Dice, depth: number): string {
@@ -59,7 +60,7 @@ export function filledTwice(dice: Dice) {
   const { escapes, problems } = analyseTemplate(pieces, language);
   if (problems.length > 0) return undefined;
   const [plain, awkward] = [() => "x", () => dice.pick(TEXTS)].map((text) => {
-    const holes = escapes.map((escape) => (escape === "jsonValue" ? jsonText : markup[escape])(text()));
+    const holes = escapes.map((escape) => ESCAPES[escape](text()));
     return structureOf(pieces.map((piece, index) => piece + (holes[index] ?? "")).join(""), language);
   });
   return { source, plain, awkward };

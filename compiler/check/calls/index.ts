@@ -66,7 +66,7 @@ function movedTo(span: Span, node: Expression): Expression {
   const move = (part: unknown): unknown => {
     if (children.has(part)) return movedTo(span, part as Expression);
     if (Array.isArray(part)) return part.map(move);
-    const holdsChild = part instanceof Object && "value" in part && children.has(part.value);
+    const holdsChild = typeof part === "object" && part !== null && "value" in part && children.has(part.value);
     return holdsChild ? { ...part, value: move(part.value) } : part;
   };
   return { ...Object.fromEntries(Object.entries(node).map(([key, part]) => [key, move(part)])), span } as Expression;
