@@ -17,8 +17,8 @@ export function report(diagnostics: readonly Diagnostic[]): void {
 }
 
 /** A workspace that has passed the checker. */
-export function checked(workspace: Workspace): CheckedProject {
+export function checked(workspace: Workspace, warn = true): CheckedProject {
   const project = checkProject(workspace.entries, workspace);
-  report(project.diagnostics);
+  if (warn || hasErrors(project.diagnostics)) report(project.diagnostics);
   return project;
 }

@@ -63,6 +63,7 @@ async function compileProgram(
   options: LinkOptions,
   folder: string,
   key: string,
+  warn: boolean,
 ): Promise<string> {
   const [{ checked }, { link }] = await Promise.all([import("./checked.js"), import("./link.js")]);
   const inputs: Manifest["inputs"] = {};
@@ -71,16 +72,17 @@ async function compileProgram(
     inputs[resolve(workspace.root, path)] = hashOf(content);
     return content;
   };
-  const { code, scripts } = await link(workspace.root, checked({ ...workspace, read }).modules, options);
+  const { code, scripts } = await link(workspace.root, checked({ ...workspace, read }, warn).modules, options);
   for (const script of scripts) inputs[script] = hashOf(workspace.read(script));
   return store(folder, key, code, inputs);
 }
 
-/** Compiles a workspace, or takes it from the cache, and imports it. */
-export async function loadProgram(workspace: Workspace, options: LinkOptions = {}): Promise<Program> {
+/** Compiles a workspace, or takes it from the cache, and imports it. A caller that has shown its warnings turns `warn` off. */
+export async function loadProgram(workspace: Workspace, options: LinkOptions = {}, warn = true): Promise<Program> {
   const folder = cacheFolder();
   const key = hashOf(JSON.stringify([build, import.meta.url, workspace.root, workspace.entries, options]));
-  const address = cachedProgram(workspace, folder, key) ?? (await compileProgram(workspace, options, folder, key));
+  const address =
+    cachedProgram(workspace, folder, key) ?? (await compileProgram(workspace, options, folder, key, warn));
   const { modules } = (await import(address)) as Pick<Program, "modules">;
   return { modules, entries: workspace.entries, root: workspace.root };
 }

@@ -16,6 +16,7 @@ import {
   looseBraces,
   nextToken,
   type Page,
+  unbroken,
   verbatim,
 } from "./layout.js";
 
@@ -79,7 +80,10 @@ export const configured = (page: Page, node: Configured): Doc => [
 
 export function member(page: Page, node: Member): Doc {
   if (node.kind === "spread") return `...${node.profile.text}`;
-  return [node.name.text, annotation(page, node.type), node.attributes.map((each) => [" @", configured(page, each)])];
+  // Attributes cannot move to the next line. Long ones run on, and do not break up a short type before them.
+  const declared = [node.name.text, annotation(page, node.type)];
+  const attributes = node.attributes.map((each) => [" @", unbroken(configured(page, each), Infinity)]);
+  return [attributes.length > 0 ? unbroken(declared, 80) : declared, attributes];
 }
 
 export function entry(page: Page, node: Entry): Doc {

@@ -40,6 +40,9 @@ export function isShort(doc: Doc, width: number): boolean {
   return printer.printDocToString(utils.removeLines(doc), { printWidth: width, tabWidth: 2 }).formatted.length <= width;
 }
 
+/** Keeps on one line what takes at most this many characters there, however long the rest of the line is. */
+export const unbroken = (doc: Doc, width: number): Doc => (isShort(doc, width) ? utils.removeLines(doc) : doc);
+
 /** Whether a comment that has not been printed starts before an offset. */
 export const hasCommentBefore = (page: Page, limit: number): boolean => page.comments[page.next]?.start < limit;
 

@@ -1,5 +1,5 @@
 /** Prints steps and declarations. */
-import { builders, utils } from "prettier/doc";
+import { builders } from "prettier/doc";
 import type { Argument, Catch, Declaration, Expression, Module, Parameter, Step, Steps, Type } from "../syntax/tree.js";
 import {
   after,
@@ -19,11 +19,11 @@ import {
   brackets,
   commaList,
   type Doc,
-  isShort,
   itemsOf,
   nextToken,
   type Page,
   rows,
+  unbroken,
   verbatim,
 } from "./layout.js";
 
@@ -157,7 +157,7 @@ function signature(
 }
 
 /** A rule's message cannot move to the next line, and a long one should not break up the condition before it. */
-const unbrokenIfShort = (condition: Doc): Doc => (isShort(condition, 80) ? utils.removeLines(condition) : condition);
+const unbrokenIfShort = (condition: Doc): Doc => unbroken(condition, 80);
 
 function declaration(page: Page, node: Declaration): Doc {
   const print = (value: Expression): Doc => expression(page, value);

@@ -13,3 +13,6 @@ export const typeAttribute = (namespace: string): Typed["attributes"] => ({
   namespace: SCHEMA_INSTANCE,
   qname: namespace,
 });
+
+/** The question on a profile whose element has text between its children. */
+export const MIXED_TEXT = "Text between these elements is read, and written, in one piece before them.";

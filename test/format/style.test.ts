@@ -164,3 +164,9 @@ test("a file that does not parse gives its errors", async () => {
   const { diagnostics } = await formatSource({ path: "a.flow", text: "const a = (" });
   expect(diagnostics.map(({ code }) => code)).toEqual(["unclosed-bracket"]);
 });
+
+test("a long field stays on its line, unless an attribute holds a comment", async () => {
+  const attributes = `@name("type") @attribute @namespace("urn:${"long".repeat(30)}") @maxLength(35)`;
+  await isStyle(lines("profile A {", `  a: text ${attributes}`, `  b: "x" | "y"? ${attributes}`, "}"));
+  await isStyle(lines("profile A {", "  a: text @name(", "    // Why.", '    "b",', "  )", "}"));
+});

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { importAsyncApi } from "../../compiler/import/json-schema/asyncapi.js";
 import { importJsonSchema } from "../../compiler/import/json-schema/index.js";
 import { importOpenApi } from "../../compiler/import/json-schema/openapi.js";
+import { flowc, folderWith } from "../support/cli.js";
 import { imported } from "../support/compiled.js";
 import { expectLines, sourceFrom } from "./importing.js";
 
@@ -164,6 +165,30 @@ components:
     expect(source.match(/(?<=profile )\w+/g)).toEqual(["Animal", "Owner"]);
   });
 
+  const schemaRef = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+  const heir = (parent: string, key: string) => ({ allOf: [schemaRef(parent), object({ [key]: text })] });
+  const heirs = { Cat: heir("Pet", "purr"), Dog: heir("Pet", "bark"), Puppy: heir("Dog", "toy") };
+  const tagged = { ...object({ kind: text }), discriminator: { propertyName: "kind" } };
+  const listing = { ...object({ kind: text }), oneOf: Object.keys(heirs).map(schemaRef) };
+
+  test.each([
+    ["a discriminator", { Pet: tagged, ...heirs }],
+    ["a list of them", { Pet: listing, ...heirs }],
+    ["a list of them, and comes last", { ...heirs, Pet: listing }],
+  ])("no member of its heirs is lost where a parent has %s", async (_, schemas) => {
+    const Home = object({ pets: { type: "array", items: schemaRef("Pet") } });
+    const document = { openapi: "3.0.3", components: { schemas: { ...schemas, Home } } };
+    const module = await imported(await sourceFrom(importOpenApi, { "api.json": JSON.stringify(document) }));
+    const pets = [
+      { kind: "Cat", purr: "p" },
+      { kind: "Dog", bark: "b" },
+      { kind: "Puppy", bark: "b", toy: "t" },
+    ];
+    expect(module.Home.parseOne(JSON.stringify({ pets }))).toEqual({ pets });
+    for (const pet of pets) expect(module[pet.kind].parseOne(JSON.stringify(pet))).toEqual(pet);
+    expect(() => module.Cat.parseOne('{"kind":"Cat"}')).toThrow("purr");
+  });
+
   test("Swagger 2", async () => {
     const operation = {
       parameters: [{ in: "body", schema: object({ a: text }) }],
@@ -217,13 +242,61 @@ describe("AsyncAPI", () => {
 
   test.each([second, third])("version $asyncapi", async (document) => {
     const source = await sourceFrom(importAsyncApi, { "events.json": JSON.stringify(document) });
-    expect(source).toContain('(status: "on" | "off", driverId: text)');
+    expect(source).toContain(
+      'process PublishDriverUpserted(event: DriverUpserted, status: "on" | "off", driverId: text)',
+    );
     expect(source.includes("avro, which is not imported")).toBe(document === second);
     const module = await imported(source);
     expect(module.DriverUpserted.parse('{"id":"7","billing":{"city":"NYC"}}')).toEqual([
       { id: "7", billing: { city: "NYC" } },
     ]);
-    expect(module.driverUpsertedTopic("on", "7")).toBe("taxi/driver/upserted/v1/on/7");
-    expect(module).toMatchObject({ driverUpsertedSubscription: "taxi/driver/upserted/v1/*/*", pingTopic: "taxi/ping" });
+    expect(module).toMatchObject({
+      driverUpsertedSubscription: "taxi/driver/upserted/v1/*/*",
+      pingSubscription: "taxi/ping",
+    });
+  });
+
+  test("lists, other content, names that clash, and an address that is no topic", async () => {
+    const carrying = (name: string, body: object, more = {}) => ({
+      publish: { message: { name, payload: body, ...more } },
+    });
+    const channels = {
+      batch: carrying("Batch", { type: "array", items: payload }),
+      "raw/{bus}/{event}": carrying("Raw", text),
+      "/chat": carrying("PublishBatch", payload, { contentType: "application/xml" }),
+    };
+    const source = await sourceFrom(importAsyncApi, { "events.json": JSON.stringify({ asyncapi: "2.6.0", channels }) });
+    expectLines(source, "process PublishBatch2(event: [Batch]) {", 'bus.publish("raw/${bus2}/${event}", event2)');
+    expect(source).toContain("the channel /chat has no topic");
+    expect(source).toContain("is sent as application/xml");
+  });
+
+  test("the driver example's event is published and received with what is imported", async () => {
+    const status = { enum: ["active", "activated", "deactivated"] };
+    const billing = object({ street: text, city: text, state: text, postalCode: text }, []);
+    const event = object({ id: text, status, name: object({ first: text, last: text }, ["last"]), billing });
+    const channel = {
+      address: "taxinyc/backoffice/driver/upserted/v1/salesforce/{status}/{id}",
+      parameters: { status },
+      messages: { DriverUpserted: { payload: event } },
+    };
+    const document = { asyncapi: "3.0.0", channels: { driverUpserted: channel } };
+    const folder = folderWith({
+      "events.flow": await sourceFrom(importAsyncApi, { "events.json": JSON.stringify(document) }),
+      "main.flow": `import { bus, DriverUpserted, driverUpsertedSubscription, PublishDriverUpserted } from "./events.flow"
+process Main() -> [text] {
+  bus.subscribe("drivers", topics: [driverUpsertedSubscription])
+  let driver = DriverUpserted { id: "001/A", status: "activated", name: { last: "Driver" }, billing: { city: "NYC" } }
+  PublishDriverUpserted(driver, status: driver.status, id: driver.id)
+  for delivery in bus.receive("drivers", topics: [driverUpsertedSubscription]) {
+    let received: DriverUpserted = delivery
+    yield "\${delivery.topic} \${received == driver}"
+  }
+}`,
+    });
+    expect(await flowc(folder, ["run", "main.flow", "Main"])).toMatchObject({
+      status: 0,
+      stdout: "taxinyc/backoffice/driver/upserted/v1/salesforce/activated/001%2FA true\n",
+    });
   });
 });

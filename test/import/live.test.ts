@@ -15,3 +15,11 @@ test("a database that cannot be asked fails the check, and only with --live", as
     stderr: expect.stringContaining("NO_SUCH_URL"),
   });
 });
+
+test("--live shows an ordinary warning once", async () => {
+  const folder = folderWith({
+    "main.flow": 'connection db: sql(url: "sqlite:a.db")\nprocess Main(id: int) { db.execute("select ${id ?? 1}") }',
+  });
+  const { stderr } = await flowc(folder, ["check", "--live"]);
+  expect(stderr.match(/warning\[/g)).toHaveLength(1);
+});

@@ -89,6 +89,9 @@ export const cases = [
       type("Text", sequence(b)),
     ["<a-b>1</a-b><aB>2</aB><if>3</if><a.b><a>4</a></a.b><__proto__><b>5</b></__proto__>"],
   ),
+  example("dates with and without an offset", root(sequence(element("on", "xs:date", MANY))), [
+    "<on>2024-01-02</on><on>2024-01-02+01:00</on><on>2024-01-02Z</on><on>2024-01-02-05:00</on>",
+  ]),
   example(
     "values that a narrower type would change",
     root(

@@ -31,7 +31,8 @@ describe("simple types", () => {
     ["decimal", { minInclusive: "-.5" }, "decimal @min(-0.5)"],
     ["decimal", { fractionDigits: "2", minInclusive: "0.001", maxInclusive: "9.5" }, "decimal(2) @max(9.5)"],
     ["decimal", { fractionDigits: "17" }, "decimal"],
-    ["date", {}, "date"],
+    ["date", { explicitTimezone: "prohibited" }, "date"],
+    ["date", { pattern: "\\d{4}-[0-9]{2}-\\d\\d" }, "date"],
     ["dateTime", {}, "text"],
     ["dateTime", { explicitTimezone: "required" }, "instant"],
     ["base64Binary", { maxLength: "3" }, "bytes"],
@@ -45,6 +46,27 @@ describe("simple types", () => {
     });
     expectLines(source, `a: ${type}`);
   });
+});
+
+test("a date that may have an offset is still checked", async () => {
+  const files = { "a.xsd": schema(root(`<xs:sequence>${element("a", "xs:date")}</xs:sequence>`)) };
+  const { R } = await imported(await xsd(files));
+  expect(() => R.parseOne('<r xmlns="urn:t"><a>3/4/2024</a></r>')).toThrow("3/4/2024");
+});
+
+const OPEN_GROUP = '<xs:attributeGroup name="G"><xs:anyAttribute/></xs:attributeGroup>';
+const OPEN_TYPE = '<xs:complexType name="T"><xs:attributeGroup ref="G"/></xs:complexType>';
+const derived = (how: string) => `<xs:complexContent><xs:${how} base="T"/></xs:complexContent>`;
+
+test.each([
+  ["<xs:anyAttribute/>", ["// The schema allows other attributes here"]],
+  [derived("extension"), ["// The schema allows other attributes here"]],
+  [derived("restriction"), []],
+  [`<xs:sequence>${element("a", "T")}</xs:sequence>`, ["// The schema allows attributes here"]],
+  [`<xs:sequence>${element("a", "xs:string", 'default="x"')}</xs:sequence>`, ['/// If empty, "x" is meant']],
+])("a comment says what is not read of %s", async (content, comments) => {
+  const source = await xsd({ "a.xsd": schema(root(content) + OPEN_GROUP + OPEN_TYPE) });
+  expect(source.match(/\/\/[^.]*/g) ?? []).toEqual(comments);
 });
 
 test("documentation becomes comments", async () => {

@@ -16,7 +16,7 @@ export async function checkLive(workspace: Workspace, modules: readonly Module[]
   const calls = databaseCalls(modules);
   const connections = new Set(calls.map(({ call }) => call.connection));
   if (connections.size === 0) return say("No process uses a database.");
-  const program = await loadProgram(workspace);
+  const program = await loadProgram(workspace, {}, false);
   const diagnostics: Diagnostic[] = [];
   const unreached: string[] = [];
   let checked = 0;

@@ -1,11 +1,13 @@
 /** Profiles and topics from AsyncAPI 2 and 3. */
+import { isDeepStrictEqual } from "node:util";
 import { ImportError, type ImportRequest } from "../input.js";
-import { type ModuleModel, type ProfileModel, remarks } from "../model.js";
-import { distinctNames, isName, valueName } from "../names.js";
-import { printComment, printText, printType } from "../print.js";
+import type { ModuleModel, ProfileModel } from "../model.js";
+import { distinctNames } from "../names.js";
+import { printType, profilesFrom } from "../print.js";
 import { at, Documents, entriesOf, type Part, partsOf, textAt } from "./documents.js";
 import { namedSchemas, requested } from "./index.js";
 import { ProfileMaker } from "./profiles.js";
+import { type Body, brokerDeclaration, problemOfAddress, type Topic, topicDeclarations } from "./topics.js";
 
 interface Channel {
   readonly key: string;
@@ -46,8 +48,14 @@ function payloadOf(documents: Documents, message: Part): Part | undefined {
   const payload = at(message, "payload");
   const wrapper = documents.followed(payload);
   const format = textAt(wrapper, "schemaFormat") ?? textAt(message, "schemaFormat") ?? "";
-  if (!/avro|protobuf|raml|xml/i.test(format))
+  const content = textAt(message, "contentType") ?? "json";
+  if (!/avro|protobuf|raml|xml/i.test(format)) {
+    if (!/json/i.test(content))
+      documents.warnings.add(
+        `the message ${message.name} is sent as ${content}; its profile is for JSON until you change the format`,
+      );
     return at(wrapper, "schema").value === undefined ? payload : at(wrapper, "schema");
+  }
   documents.warnings.add(`the message ${message.name} is described in ${format}, which is not imported`);
   return undefined;
 }
@@ -61,33 +69,7 @@ function parameterType(documents: Documents, { shapes }: ProfileMaker, written: 
   return members.length > 0 ? printType({ kind: "union", members: [...new Set(members)] }) : "text";
 }
 
-/** A constant for a fixed topic. One with parameters gets a function that spells it, and a constant that subscribes to it. */
-function topicDeclarations(
-  address: string,
-  doc: string | undefined,
-  nameOf: (suffix: string) => string,
-  typeOf: (key: string) => string,
-): string[] {
-  const pieces = address.split(/\{([^{}]+)\}/);
-  if (pieces.length === 1) return [`${printComment("///", doc)}const ${nameOf("topic")} = ${printText(address)}\n`];
-  const distinct = distinctNames();
-  const keys = new Set(pieces.filter((_, index) => index % 2 === 1));
-  const names = new Map(Array.from(keys, (key) => [key, distinct(isName(key) ? key : valueName(key))]));
-  const parameters = Array.from(names, ([key, name]) => `${name}: ${typeOf(key)}`);
-  const literal = pieces
-    .map((piece, index) => (index % 2 === 0 ? printText(piece).slice(1, -1) : `\${${names.get(piece)}}`))
-    .join("");
-  const pattern = address
-    .split("/")
-    .map((level) => level.replace(/\{[^{}]+\}.*/s, "*"))
-    .join("/");
-  return [
-    `${printComment("///", doc)}fn ${nameOf("topic")}(${parameters.join(", ")}) -> text { "${literal}" }\n`,
-    `/// Subscribes to that topic, whatever its parameters.\nconst ${nameOf("subscription")} = ${printText(pattern)}\n`,
-  ];
-}
-
-/** Imports the payload of each message, and each channel's topic. */
+/** Imports the payload of each message, and what publishes and subscribes to each channel's topic. */
 export function importAsyncApi(request: ImportRequest): ModuleModel {
   const { paths, host, name, only } = request;
   const documents = new Documents(host);
@@ -100,29 +82,42 @@ export function importAsyncApi(request: ImportRequest): ModuleModel {
     .flatMap((root) => entriesOf(at(root, "components", "messages")))
     .map(([key, part]) => ({ ...documents.followed(part), name: key }));
   const profiles = new Map<unknown, ProfileModel>();
+  const bodies = new Map<unknown, Body>();
   for (const message of requested([...channels.flatMap(({ messages }) => messages), ...shared], request)) {
     const payload = payloadOf(documents, message);
     const profile = payload && maker.document(payload, message.name!);
-    if (profile === undefined) continue;
+    if (payload === undefined || profile === undefined) continue;
     profile.doc ??= textAt(message, "description") ?? textAt(message, "summary");
     profiles.set(message.value, profile);
+    bodies.set(message.value, { profile: profile.name, isList: maker.itemsOf(payload) !== undefined });
   }
   maker.finish();
-  const distinct = distinctNames(name === undefined ? [] : [name]);
+  const distinct = distinctNames(profilesFrom([...profiles.values()]).map((profile) => profile.name));
+  const connection = distinct("bus");
   const uses = channels.flatMap(({ messages }) => [...new Set(messages.map((message) => message.name))]);
   const declarations = channels.flatMap(({ key, part, address, messages }) => {
-    const payloads = [...new Set(messages.flatMap(({ value }) => profiles.get(value)?.name ?? []))];
+    const payloads = messages
+      .flatMap(({ value }) => bodies.get(value) ?? [])
+      .filter((body, index, all) => index === all.findIndex((other) => isDeepStrictEqual(other, body)));
     if (address === undefined || (only && payloads.length === 0)) return [];
     const [first] = messages.map((message) => message.name);
     const isOwn = payloads.length === 1 && uses.indexOf(first) === uses.lastIndexOf(first);
-    const stem = key !== address ? key : isOwn ? first : wordsOf(key);
-    return topicDeclarations(
+    const stem = key !== address ? key : isOwn ? first! : wordsOf(key);
+    const problem = problemOfAddress(address);
+    if (problem !== undefined) {
+      documents.warnings.add(`the channel ${key} has no topic here, because ${problem}`);
+      return [];
+    }
+    const topic: Topic = {
       address,
-      remarks(textAt(part, "description"), payloads.length > 0 && `Carries ${payloads.join(", ")}.`),
-      (suffix) => distinct(valueName(`${stem} ${suffix}`)),
-      (parameter) => parameterType(documents, maker, at(part, "parameters", parameter)),
-    );
+      stem,
+      doc: textAt(part, "description"),
+      payloads,
+      typeOf: (parameter) => parameterType(documents, maker, at(part, "parameters", parameter)),
+    };
+    return topicDeclarations(topic, connection, distinct);
   });
+  if (declarations.length > 0) declarations.unshift(brokerDeclaration(connection));
   if (profiles.size + declarations.length === 0)
     throw new ImportError(`${paths.join(", ")} has no message and no channel`);
   return { profiles: [...new Set(profiles.values())], declarations, warnings: [...documents.warnings] };

@@ -38,17 +38,22 @@ export class ProfileMaker {
     declared: readonly Part[],
     private readonly mainName: string | undefined,
   ) {
-    this.shapes = new Shapes(documents);
+    this.shapes = new Shapes(documents, declared);
     this.nameProfile = profileNames(mainName === undefined ? [] : [mainName]);
-    for (const part of declared) this.shapes.termOf(part);
+  }
+
+  /** The schema of each item, if a document is a list. */
+  itemsOf(part: Part): Term | undefined {
+    const { kinds, properties, items } = this.shapes.shapeOf(this.shapes.termOf(part));
+    return kinds?.has("object") && properties.size > 0 ? undefined : items;
   }
 
   /** The profile of a document that is such an object, or a list of them; `undefined` if it is neither. */
   document(part: Part, label: string): ProfileModel | undefined {
     const whole = this.shapes.termOf(part);
     const outer = this.shapes.shapeOf(whole);
-    const items = outer.kinds?.has("object") && outer.properties.size > 0 ? undefined : outer.items;
-    const shape = this.shapes.shapeOf(items ?? whole);
+    const items = this.itemsOf(part);
+    const shape = this.shapes.withHeirs(items ?? whole);
     if (shape.properties.size === 0 || shape.kinds?.has("object") === false) return undefined;
     const profile = this.profileOf(items ?? whole, [items ? singular(label) : label, `${label} item`]);
     profile.format = { kind: "json" };
@@ -70,7 +75,7 @@ export class ProfileMaker {
 
   /** The type of a schema's values. `lists` are the schemas of the lists around it. */
   private typeOf(term: Term, names: readonly string[], lists: readonly Term[]): Typed {
-    const { kinds = new Set<string>(), isNullable } = this.shapes.shapeOf(term);
+    const { kinds = new Set<string>(), isNullable } = this.shapes.withHeirs(term);
     const others = [...kinds].filter((kind) => kind !== "null" && !(kind === "integer" && kinds.has("number")));
     const isEndless = lists.includes(term) || depthOf(term) > DEEPEST_COMBINATION;
     const typed = others.length === 1 && !isEndless ? this.typeOfKind(others[0], term, names, lists) : JSON_VALUE;
@@ -78,7 +83,7 @@ export class ProfileMaker {
   }
 
   private typeOfKind(kind: string, term: Term, names: readonly string[], lists: readonly Term[]): Typed {
-    const shape = this.shapes.shapeOf(term);
+    const shape = this.shapes.withHeirs(term);
     const { format = "", lower, upper } = shape.limits;
     if (kind === "string") return stringType(shape);
     if (kind === "boolean") return { type: scalar("bool") };
@@ -98,7 +103,7 @@ export class ProfileMaker {
     const term = this.shapes.canonical(given);
     const known = this.made.get(term);
     if (known !== undefined) return known;
-    const shape = this.shapes.shapeOf(term);
+    const shape = this.shapes.withHeirs(term);
     const own = term.kind === "schema" ? term.part.name : undefined;
     const title = shape.title !== undefined && /^\p{Lu}[\p{L}\p{N}_]*$/u.test(shape.title) ? [shape.title] : [];
     const wanted =

@@ -2,6 +2,7 @@
 import type { Bound } from "../fields.js";
 import { addTo } from "../grouping.js";
 import { at, type Documents, entriesOf, isObject, type Members, type Part, partsOf, textAt } from "./documents.js";
+import { Inheritance } from "./inheritance.js";
 
 /** A schema, or several of which all or any must hold. There is one object for each. */
 export type Term = { readonly id: number } & (
@@ -93,8 +94,16 @@ function propertiesOf(shapes: readonly Shape[], merge: (found: Property[]) => Pr
 export class Shapes {
   private readonly terms = new Map<unknown, Term>();
   private readonly shapes = new Map<Term, Shape>();
+  private readonly inheritance: Inheritance;
 
-  constructor(private readonly documents: Documents) {}
+  /** `declared` are the schemas that have names. */
+  constructor(
+    private readonly documents: Documents,
+    declared: readonly Part[],
+  ) {
+    this.inheritance = new Inheritance(documents, declared);
+    for (const part of declared) this.termOf(part);
+  }
 
   /** The term of a schema. It keeps the first name that the schema is given. */
   termOf(part: Part): Term {
@@ -126,6 +135,17 @@ export class Shapes {
     return this.shapes.get(term)!;
   }
 
+  /** A term's shape, with the members of every schema that may stand in its place. */
+  withHeirs(term: Term): Shape {
+    const shape = this.shapeOf(term);
+    const parent = this.canonical(term);
+    const heirs = parent.kind === "schema" ? this.inheritance.heirsOf(parent.part) : [];
+    if (heirs.length === 0) return shape;
+    const shapes = heirs.map((heir) => this.shapeOf(this.termOf(heir)));
+    const { properties, required, isOpen } = this.any([shape, ...shapes]);
+    return { ...shape, kinds: shape.kinds ?? this.any(shapes).kinds, properties, required, isOpen };
+  }
+
   private combined(kind: "all" | "any", parts: readonly Term[]): Term {
     const terms = [...new Set(parts.flatMap((term) => (term.kind === kind ? term.terms : term)))];
     if (terms.length === 1) return terms[0];
@@ -151,7 +171,10 @@ export class Shapes {
     const shapeAt = (inner: Part): Shape => this.shapeOf(this.termOf(inner));
     const listed = (keyword: string): Shape[] => partsOf(at(part, keyword)).map(shapeAt);
     const target = this.documents.target(part);
-    const choices = [listed("anyOf"), listed("oneOf")]
+    // An heir takes in this shape, which so must be whole without it.
+    const choices = ["anyOf", "oneOf"]
+      .filter((keyword) => this.inheritance.listedHeirs(part, keyword).length === 0)
+      .map(listed)
       .filter((shapes) => shapes.length > 0)
       .map((shapes) => this.any(shapes));
     const conditional = [

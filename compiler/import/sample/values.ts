@@ -4,7 +4,7 @@ import { type DateMask, dateMask } from "../../../runtime/values/date-mask.js";
 import { Decimal } from "../../../runtime/values/decimal.js";
 import { Instant } from "../../../runtime/values/instant.js";
 import { numberMask } from "../../../runtime/values/number-mask.js";
-import { scalar, type Typed } from "../model.js";
+import { remarks, scalar, type Typed } from "../model.js";
 
 /** A type, and the value that it must give for a text, spelled as a literal. */
 export interface Guess extends Typed {
@@ -129,7 +129,10 @@ function maskGuess(
   const other = fitting.find(
     (pattern) => /^[dM]/.test(pattern) && pattern[0] !== format[0] && !pattern.includes("MMM"),
   );
-  const question = other && `Day or month first? The samples fit both "${format}" and "${other}".`;
+  const question = remarks(
+    other && `Day or month first? The samples fit both "${format}" and "${other}".`,
+    /(?<!y)yy(?!y)/.test(format) && `Is the century right? ${texts[0]} is read as ${meaningBy(format)(texts[0])}.`,
+  );
   return { type: scalar(kind), attributes: { format }, question, meaning: meaningBy(format) };
 }
 

@@ -1,10 +1,10 @@
 /** A profile from samples of XML. */
 import { named } from "../fields.js";
 import { ImportError } from "../input.js";
-import { listOf, optionalIf, type ProfileModel, type Setting, type TypeModel } from "../model.js";
+import { listOf, optionalIf, type ProfileModel, remarks, type Setting, type TypeModel } from "../model.js";
 import { singular } from "../names.js";
 import { grouped } from "../grouping.js";
-import { spelledIn, typeAttribute } from "../xml-names.js";
+import { MIXED_TEXT, spelledIn, typeAttribute } from "../xml-names.js";
 import {
   childrenNamed,
   keyOf,
@@ -73,15 +73,17 @@ function attributeFields(elements: Elements): SampledField[] {
   });
 }
 
-/** Lists are written one after the other, so elements that take turns would lose their order. */
+/** Lists are written one after the other, so elements that take turns, with each other or with text, would lose their order. */
 function orderQuestion(elements: Elements): string | undefined {
   const takeTurns = ({ children }: XmlElement): boolean => {
     const runs = children.map(keyOf).filter((key, at, keys) => key !== keys[at - 1]);
     return new Set(runs).size < runs.length;
   };
-  return elements.some(takeTurns)
-    ? "Some of these elements take turns. If their order matters, move them to a record of an `@inline` list."
-    : undefined;
+  return remarks(
+    elements.some(takeTurns) &&
+      "Some of these elements take turns. If their order matters, move them to a record of an `@inline` list.",
+    elements.some((element) => element.children.length > 0 && hasText(element)) && MIXED_TEXT,
+  );
 }
 
 function childField(

@@ -41,6 +41,8 @@ export interface Definition {
   readonly text?: SimpleType;
   /** It has text among its elements. */
   readonly isMixed?: boolean;
+  /** It may have attributes that are not declared. */
+  readonly isOpen?: boolean;
 }
 
 /** A `complexType`, the type of a single value, or `undefined` for one that allows anything. */
@@ -58,7 +60,12 @@ export const groupOf = (kind: "sequence" | "choice", parts: readonly Particle[])
 });
 
 const EMPTY: Definition = { particle: groupOf("sequence", []), attributes: new Map() };
-const ANYTHING: Definition = { ...EMPTY, particle: { kind: "any", isOptional: true, repeats: true }, isMixed: true };
+const ANYTHING: Definition = {
+  ...EMPTY,
+  particle: { kind: "any", isOptional: true, repeats: true },
+  isMixed: true,
+  isOpen: true,
+};
 
 const derivationOf = (type: Node): Node | undefined =>
   childOf(childOf(type, "complexContent", "simpleContent"), "extension", "restriction");
@@ -143,23 +150,31 @@ export class Definitions {
     const baseType = derivation && this.typeNamed(derivation, "base");
     const base = baseType === undefined ? EMPTY : this.definitionOf(baseType);
     const attributes = new Map(base.attributes);
-    this.addAttributes(body, attributes);
     const isExtension = derivation?.name === "extension";
+    const isOpen = this.addAttributes(body, attributes) || (isExtension && base.isOpen);
     if (derivation?.parent?.name === "simpleContent") {
       const inherited = childOf(derivation, "simpleType")
         ? simpleTypeOf(this.schemas, derivation)
         : (base.text ?? anyText);
-      return { ...EMPTY, attributes, text: isExtension ? inherited : restricted(inherited, derivation) };
+      return { ...EMPTY, attributes, isOpen, text: isExtension ? inherited : restricted(inherited, derivation) };
     }
     const parts = [...(isExtension ? [base.particle] : []), ...this.partsOf(body)];
     const isMixed = isTrue(type, "mixed") || isTrue(body.parent!, "mixed") || (isExtension && base.isMixed);
-    return { particle: groupOf("sequence", parts), attributes, isMixed, text: isExtension ? base.text : undefined };
+    return {
+      particle: groupOf("sequence", parts),
+      attributes,
+      isMixed,
+      isOpen,
+      text: isExtension ? base.text : undefined,
+    };
   }
 
-  private addAttributes(owner: Node, attributes: Map<string, AttributeUse>): void {
+  /** Adds the attributes that are declared, and says whether others are allowed too. */
+  private addAttributes(owner: Node, attributes: Map<string, AttributeUse>): boolean {
+    let isOpen = childOf(owner, "anyAttribute") !== undefined;
     for (const node of owner.children) {
-      if (node.name === "attributeGroup")
-        this.expanding(this.referred("attributeGroup", node, "ref"), (group) => this.addAttributes(group, attributes));
+      const group = node.name === "attributeGroup" ? this.referred("attributeGroup", node, "ref") : undefined;
+      if (this.expanding(group, (found) => this.addAttributes(found, attributes))) isOpen = true;
       if (node.name !== "attribute") continue;
       const written = attributeOf(node, "ref");
       const declaration = written === undefined ? node : this.referred("attribute", node, "ref");
@@ -173,6 +188,7 @@ export class Definitions {
       if (use === "prohibited") attributes.delete(keyOf(name));
       else attributes.set(keyOf(name), { ...name, type, isRequired: use === "required", doc: doc || undefined });
     }
+    return isOpen;
   }
 
   private expanding<T>(node: Node | undefined, expand: (node: Node) => T): T | undefined {

@@ -11,7 +11,7 @@ import {
   scalar,
   type Typed,
 } from "../model.js";
-import { spelledIn, typeAttribute } from "../xml-names.js";
+import { MIXED_TEXT, spelledIn, typeAttribute } from "../xml-names.js";
 import type { XmlName } from "../xml-tree.js";
 import { entriesOf, type Entry, hasPart } from "./content.js";
 import { type Definition, type Definitions, groupOf, isComplex, type TypeUse } from "./definitions.js";
@@ -162,8 +162,15 @@ export class ProfileMaker {
       "choice",
       definitions.map(({ particle }) => particle),
     );
-    if (hasPart(content, ({ kind }) => kind === "any"))
-      profile.question = "The schema allows any other elements here. Add a field for each that should be read.";
+    const others = [
+      hasPart(content, ({ kind }) => kind === "any") && "elements",
+      definitions.some(({ isOpen }) => isOpen) && "attributes",
+    ].filter(Boolean);
+    profile.question = remarks(
+      others.length > 0 &&
+        `The schema allows other ${others.join(" and ")} here. Add a field for each that should be read.`,
+      definitions.some(({ isMixed }) => isMixed) && hasPart(content, ({ kind }) => kind === "element") && MIXED_TEXT,
+    );
     profile.fields = named([
       ...typeFields(types, usable),
       ...attributeFields(definitions, namespace),
@@ -190,11 +197,12 @@ export class ProfileMaker {
       typed.type,
     );
     const fallback = isOptional || repeats || declarations.length > 1 ? undefined : defaultOf(use.declaration, typed);
+    const meant = attributeOf(use.declaration, "default");
     return {
       name: use.name,
       type: repeats ? listOf(item) : optionalIf(isOptional, item),
       attributes: { namespace: use.namespace, ...typed.attributes, ...fallback },
-      doc: use.doc,
+      doc: remarks(use.doc, fallback === undefined && meant && `If empty, ${JSON.stringify(meant)} is meant.`),
       question: typed.question,
     };
   }
@@ -205,11 +213,12 @@ export class ProfileMaker {
     const definitions = types.map((type) => this.definitions.definitionOf(type));
     const isBare = ({ attributes, particle }: Definition): boolean =>
       attributes.size === 0 && !hasPart(particle, (part) => !("parts" in part));
-    return definitions.every(isBare)
-      ? commonType(
-          definitions.map(({ text }) => text ?? anyText),
-          namespace,
-        )
-      : undefined;
+    if (!definitions.every(isBare)) return undefined;
+    const typed = commonType(
+      definitions.map(({ text }) => text ?? anyText),
+      namespace,
+    );
+    const open = "The schema allows attributes here. To read them, make it a record with a `@text` field.";
+    return { ...typed, question: remarks(typed.question, definitions.some(({ isOpen }) => isOpen) && open) };
   }
 }

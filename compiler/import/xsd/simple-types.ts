@@ -30,9 +30,7 @@ const INTEGERS = new Map<string, [min?: string, max?: string]>([
   ["nonPositiveInteger", [undefined, "0"]],
   ["negativeInteger", [undefined, "-1"]],
 ]);
-const PLAIN = new Map(
-  Object.entries({ boolean: "bool", base64Binary: "bytes", date: "date", dateTimeStamp: "instant" }),
-);
+const PLAIN = new Map(Object.entries({ boolean: "bool", base64Binary: "bytes", dateTimeStamp: "instant" }));
 const STRINGS = /^(string|normalizedString|token|language|Name|NCName|NMTOKEN|ID|IDREF|ENTITY|anyURI)$/;
 
 /** Applies the facets of a `restriction`. */
@@ -140,12 +138,26 @@ function numberOf({ base, patterns, facets }: SimpleType): Typed {
   return numberType(range === undefined ? fraction : isLong ? "decimal(0)" : "int", lower, upper);
 }
 
+const DAY = "-?\\d{4,}-\\d\\d-\\d\\d(Z|[+-]\\d\\d:\\d\\d)?";
+
+/** A `date` has no place for an offset, so it serves only where the schema rules one out. */
+function dateOf(type: SimpleType): Typed {
+  const { patterns, facets } = type;
+  const hasOnlyDigits = patterns?.every((pattern) => /^(\\d|\\-|[-\d[\]{}(),|?*])*$/.test(pattern));
+  if (facets.explicitTimezone === "prohibited" || hasOnlyDigits) return { type: scalar("date") };
+  return {
+    ...textOf({ ...type, patterns: patterns ?? [DAY] }),
+    question: "A date that may have an offset: make it `date`, with no pattern, if it never has.",
+  };
+}
+
 /** A type that takes every valid value and writes it back as a valid one. `namespace` is the usual one of a qualified name. */
 export function typedAs(type: SimpleType, namespace: string): Typed {
   const { base, patterns, facets } = type;
   if (base === "QName") return { type: scalar("text"), attributes: { qname: namespace } };
+  if (base === "date") return dateOf(type);
   // Only a text is sure to be written as its pattern asks: with its leading zeros, or `1` for true.
-  if (patterns !== undefined && base !== "date" && base !== "decimal") return textOf(type);
+  if (patterns !== undefined && base !== "decimal") return textOf(type);
   if (INTEGERS.has(base) || /^(decimal|double|float)$/.test(base)) return numberOf(type);
   if (PLAIN.has(base)) return { type: scalar(PLAIN.get(base)!) };
   if (base !== "dateTime" && base !== "time") return textOf(type);
