@@ -151,3 +151,15 @@ test("there are no procedures", async () => {
   expect(failure).toMatchObject({ kind: "broken", message: expect.stringContaining("no stored procedures") });
   await shop.execute("select 1");
 });
+
+test("a field whose @name is no column finds the column of its own name, unless another field names that", async () => {
+  const Order = profile(
+    { id: "int", note: "text?", code: "text?", label: "text?" },
+    { id: "Order No", note: "Remarks", code: "label", label: "Caption" },
+  );
+  const shop = inMemory();
+  await shop.create("t", "id integer primary key, note text, code text, label text");
+  const order = { id: 1, note: "urgent", code: "A" };
+  expect(await shop.load("upsert", "t", Order, [order], ["id"])).toEqual([1]);
+  expect(await shop.rows(Order, "select * from t where code is null")).toEqual([order]);
+});

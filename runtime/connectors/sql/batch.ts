@@ -1,6 +1,5 @@
 /** Writes many records at once, and gives each its own count or failure. */
 import { asFailure, Failure } from "../../failure.js";
-import { dataName } from "../../formats/layout.js";
 import type { Typed } from "../../formats/profile.js";
 import { type Target, workOf, type WriteKind } from "./apply.js";
 import type { Cells } from "./back-end.js";
@@ -8,7 +7,7 @@ import { CellWriter } from "./cell-writer.js";
 import { SqlFailure } from "./errors.js";
 import { withLink } from "./scope.js";
 import type { SqlSession } from "./session.js";
-import { type Column, findNamed } from "./table.js";
+import { type Column, columnsOfFields } from "./table.js";
 
 /** The reply to a write. */
 export interface Counted {
@@ -77,7 +76,7 @@ async function targetOf(
   if (kind !== "insert" && (keys.length === 0 || keys.includes(-1))) {
     throw new Failure("broken", `the key of ${kind} must list fields of ${profile.name}`);
   }
-  const columns = profile.fields.map((field) => findNamed(table.columns, dataName(field)));
+  const columns = columnsOfFields(table.columns, profile.fields);
   return { kind, backEnd: session.backEnd, table, columns, keys };
 }
 

@@ -11,7 +11,7 @@ import { orNull } from "../../values/operators.js";
 import type { Cell } from "./back-end.js";
 import type { Result } from "./result.js";
 import { SqlRow } from "./sql-row.js";
-import { findNamed } from "./table.js";
+import { columnsOfFields } from "./table.js";
 
 const CLASSES = byteClasses();
 
@@ -75,8 +75,8 @@ function setCell(table: Table, slot: number, cell: Cell, field: FieldLayout): vo
 /** For each field, the position of its column, or -1. */
 function positionsOf(layout: Layout, names: readonly string[]): number[] {
   const columns = names.map((name, position) => ({ name, position }));
-  return layout.fields.map((field) => {
-    const column = findNamed(columns, dataName(field));
+  return columnsOfFields(columns, layout.fields).map((column, at) => {
+    const field = layout.fields[at];
     if (column !== undefined || field.optional) return column?.position ?? -1;
     const has = names.length === 0 ? "it has no columns" : `it has ${names.join(", ")}`;
     throw new Failure("broken", `the result has no column ${dataName(field)}, which ${layout.name} needs; ${has}`);

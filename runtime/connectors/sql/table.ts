@@ -1,5 +1,6 @@
 /** Tables and columns, and how the names in a program find them. */
 import { Failure, quoted } from "../../failure.js";
+import { dataName, type FieldLayout } from "../../formats/layout.js";
 import type { Bound, Cell, Dialect, Link } from "./back-end.js";
 
 /** The flow type that holds a column's values. */
@@ -94,6 +95,19 @@ export function findNamed<T extends { readonly name: string }>(items: readonly T
     throw new Failure("broken", `${name} could be any of ${alike.map((item) => item.name).join(", ")}`);
   }
   return found[0];
+}
+
+/**
+ * The column of each field: the one of its name in the data, or else of its own name, since `@name` is often a file's heading.
+ * A column that `@name` gives to one field is not found by another's own name.
+ */
+export function columnsOfFields<T extends { readonly name: string }>(
+  columns: readonly T[],
+  fields: readonly Pick<FieldLayout, "key" | "name">[],
+): (T | undefined)[] {
+  const named = fields.map((field) => findNamed(columns, dataName(field)));
+  const free = columns.filter((column) => !named.includes(column));
+  return fields.map((field, at) => named[at] ?? findNamed(free, field.key));
 }
 
 /** A row of a server's catalog, by column name in lower case. Null is left out. */
