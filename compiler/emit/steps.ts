@@ -42,7 +42,7 @@ export function stepsCode(
 ): { statements: string[]; scope: Scope } {
   const statements: string[] = [];
   let scope = start;
-  for (const step of scope.module.fuses ? streamInnerRecords(steps) : steps) {
+  for (const step of scope.module.fuses ? streamInnerRecords(steps, setting.body) : steps) {
     const loads = documentsToLoad(step).filter((variable) => scope.has(variable));
     const code = [
       ...loads.map((variable) => `${scope.await(call(scope.runtime("loadDocuments"), scope.nameOf(variable)))};`),

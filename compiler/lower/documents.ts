@@ -46,8 +46,8 @@ export function isReadOnce(variable: Variable, body: readonly Step[]): boolean {
   const readsIt = (step: Step): boolean =>
     (step.kind === "for" && !("within" in step) && isVariable(step.source, variable)) ||
     (step.kind === "let" && step.value.kind === "decode" && isVariable(step.value.source, variable)) ||
-    (step.kind === "transaction" && streamInnerRecords(step.body).some(readsIt));
-  return uses.length === 1 && streamInnerRecords(body).some(readsIt);
+    (step.kind === "transaction" && streamInnerRecords(step.body, body).some(readsIt));
+  return uses.length === 1 && streamInnerRecords(body, body).some(readsIt);
 }
 
 /** Whether a gathered list of records is only ever written out, so that it can be written as it is gathered. */

@@ -5,6 +5,7 @@ import { present, type Type } from "../ir/types.js";
 import { allSteps, blocksOf, effectOf, variableOf } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "./documents.js";
 import { whyNotFused } from "./fusion/index.js";
+import { type InnerLoop, streamInnerRecords } from "./inner-records.js";
 import { reachOf } from "./reach.js";
 import { canBatchRuns, stagesOf } from "./stages.js";
 import { whyNotShared } from "./threads.js";
@@ -18,14 +19,10 @@ export interface Note {
 
 const SPILLS = "on disk past the memory budget";
 
-function loopFacts(
-  loop: Extract<Step, { kind: "for" }>,
-  yields: Type | undefined,
-  { body }: Process,
-  inLoop: boolean,
-): string[] {
+function loopFacts(loop: InnerLoop, yields: Type | undefined, { body }: Process, inLoop: boolean): string[] {
   const { source, gathers, parallel } = loop;
   const facts = [source.type.kind === "list" ? "goes through a list" : "streams"];
+  if (loop.within !== undefined) facts.unshift(`checks the whole ${loop.within.whole.name} in a first pass`);
   if (source.type.kind !== "list" && source.type.kind !== "stream") {
     const reason = whyNotFused(loop, body);
     facts.push(
@@ -33,7 +30,7 @@ function loopFacts(
     );
   }
   const hasEffects = allSteps(loop.body).some((step) => effectOf(step) !== undefined);
-  if (source.type.kind === "document" && !hasEffects) {
+  if (source.type.kind === "document" && !hasEffects && loop.within === undefined) {
     const reason = whyNotShared(loop, yields);
     facts.push(reason === undefined ? "uses all cores on a large local file" : `one thread: ${reason}`);
   }
@@ -81,7 +78,7 @@ export function processFacts(process: Process): string[] {
 /** A note for each step that streams, batches, fuses or holds data. */
 export function notesOn(process: Process): Note[] {
   function visit(steps: readonly Step[], yields: Type | undefined, depth: number, inLoop: boolean): Note[] {
-    return steps.flatMap((step) => {
+    return streamInnerRecords(steps, process.body).flatMap((step) => {
       const inner = step.kind === "for" && step.gathers?.type.kind === "list" ? step.gathers.type.item : yields;
       const facts = factsOf(step, inner, process, inLoop);
       const own = facts.length === 0 ? [] : [{ step, depth, facts }];

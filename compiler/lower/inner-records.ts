@@ -37,14 +37,16 @@ function pathFrom(root: Variable, node: Expression): string[] | undefined {
 
 const actsOnAll = ({ kind }: Step): boolean => ["sort", "group", "limit", "distinct"].includes(kind);
 
+const isUsedOnce = (variable: Variable, steps: readonly Step[]): boolean =>
+  allExpressions(steps).filter((node) => node.kind === "variable" && node.variable === variable).length === 1;
+
 /** The first of some steps and the path of its list, if it is a loop and the only use of a variable among them. */
 function descent(variable: Variable, steps: readonly Step[]): { loop: For; path: string[] } | undefined {
   const loop = steps.at(0);
   if (loop?.kind !== "for" || isEffect(loop.source) || loop.source.type.kind !== "list") return undefined;
   const path = pathFrom(variable, loop.source);
   if (path === undefined) return undefined;
-  const uses = allExpressions(steps).filter((node) => node.kind === "variable" && node.variable === variable);
-  return uses.length === 1 ? { loop, path } : undefined;
+  return isUsedOnce(variable, steps) ? { loop, path } : undefined;
 }
 
 /** The innermost loop that does all the work of this one, and the path to its list. */
@@ -70,14 +72,14 @@ export function withInnerRecords(outer: InnerLoop): InnerLoop {
   };
 }
 
-/** The same for each loop among some steps, and for a `let` that names a file only for the loop after it. */
-export function streamInnerRecords(steps: readonly Step[]): (Step | InnerLoop)[] {
+/** The same for each loop among some steps, and for a `let` that names a file only for the loop after it in its `process`. */
+export function streamInnerRecords(steps: readonly Step[], process: readonly Step[]): (Step | InnerLoop)[] {
   const streamed: (Step | InnerLoop)[] = [];
   for (let index = 0; index < steps.length; index++) {
     const step = steps[index];
     const file = step.kind === "let" || step.kind === "effect" ? fileOf(step) : undefined;
     const first = file && descent(file.variable, steps.slice(index + 1));
-    if (file === undefined || first === undefined) {
+    if (file === undefined || first === undefined || !isUsedOnce(file.variable, process)) {
       streamed.push(step.kind === "for" ? withInnerRecords(step) : step);
       continue;
     }

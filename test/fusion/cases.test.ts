@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { checkProject, memoryHost } from "../../compiler/index.js";
 import { whyNotFused } from "../../compiler/lower/fusion/index.js";
 import { limits } from "../../runtime/limits.js";
-import { folderWith } from "../support/cli.js";
+import { folderWith, writeFiles } from "../support/cli.js";
 import { generated, typeErrors } from "../support/compiled.js";
 import { bothWays, outcome } from "./outcomes.js";
 
@@ -214,4 +214,80 @@ test("tracing turns fusion off", async () => {
   };
   expect((await generated(files))["generated/main.ts"]).toContain("Order.rows(");
   expect((await generated(files, { trace: true }))["generated/main.ts"]).toContain("Order.records(");
+});
+
+describe("the rest of the language works on rows", () => {
+  const program = (steps: string, result = "text") => `
+    profile Tag { name: text @minLength(1), weights: [int] }
+    profile Item { sku: text, price: decimal(2), tags: [Tag], note: text? }
+    profile Place { city: text, zip: int? }
+    profile Order: jsonl {
+      id: int, name: text, price: decimal(2), kind: "A" | "B" @default("A"), note: text?
+      home: Place, away: Place?, items: [Item], children: [Order], extra: json?
+    }
+    fn first(words: text) -> text { words.left(9) }
+    fn cityOf(place: Place?) -> text { place?.city ?? "nowhere" }
+    message card(words: text, order: Order) -> xml "<p a='<1>'>\${first(order.home.city)}</p>"
+    rules sound(order: Order) {
+      require order.id > 1 else "\${order.name} is too early"
+      let places = order.items.count()
+      require order.note == null else "\${order.note ?? ""} of \${places}"
+      require order.price / places > 0 else "free"
+    }
+    map placeOf(order: Order) -> Place { city: order.name }
+    process Main(input: document) -> [${result}] { for order: Order in input {\n${steps}\n} catch error { notify warn error.message } }`;
+  const item = { sku: "s", price: 1.5, tags: [{ name: "t", weights: [1, 2] }], note: null };
+  const order = { id: 1, name: "a", price: 2, home: { city: "Köln" }, items: [item, { ...item, note: "n" }] };
+  const input = [
+    order,
+    { ...order, id: 2, kind: "B", note: "n", away: { city: "x", zip: 1 }, children: [order], extra: [1] },
+    { ...order, name: "\u0007", away: null },
+    { ...order, home: { city: "\u0007" } },
+    { ...order, items: [{ ...item, tags: [{ name: "" }] }, 1] },
+    { ...order, items: [item, null], price: "x" },
+    { ...order, items: [item, null] },
+    { ...order, children: [{ ...order, home: 1 }] },
+    { ...order, items: [], price: 0 },
+  ]
+    .map((record) => JSON.stringify(record))
+    .join("\n");
+
+  test("with the same results, and passes tsc", async () => {
+    const folder = folderWith();
+    const programs = [
+      program("yield order", "Order"),
+      program('check sound(order) else failures { yield failures.join("; ") }\nyield "sound"'),
+      program("yield card(order.name, order)", "xml"),
+      program("where order.note != null and order.away != null\nyield order.note + order.away.city"),
+      program("yield cityOf(order.away) + cityOf(order.home) + (order.away?.zip ?? 0).toText()"),
+      program("where order.price != 0\nlet price: decimal = order.price\nyield (price / 3).toText()"),
+      program('where order.kind != "B"\nmatch order.kind { "A" => { yield order.name }, else => { skip } }'),
+      program('yield match order.name { "a", "b" => order.home.city, else => "other" }'),
+      program('let place = placeOf(order)\nif place.zip != null { yield "${place.zip}" } else { yield place.city }'),
+      program(
+        'yield order.items.flatMap(item => item.tags.map(tag => tag.name + order.items.map(other => other.sku).join(item.sku))).join(",")',
+      ),
+      program(
+        'where order.items.any(item => item.note != null and item.note.length() > 0)\nyield "${order.items.map(item => 1).sum()}"',
+      ),
+      program(
+        "let places = for item in order.items {\nyield { sku: item.sku, by: item.tags.indexBy(tag => tag.name) }\n}\nyield places.count().toText()",
+      ),
+      program("for item in order.items {\nfor tag in item.tags { yield tag }\n}", "Tag"),
+      program(
+        "try { yield Place { city: order.name, zip: order.id.div(order.id - 1) } } catch error { yield order.home }",
+        "Place",
+      ),
+      program(
+        'group by name = order.name, note = order.note, kind = order.kind {\nmost: max(order.price)\ntotal: sum(order.price * 45035996273704)\nhomes: list(order.home)\n}\nyield "${name} ${most} ${total} ${homes.count()}"',
+      ),
+    ];
+    for (const [index, source] of programs.entries()) {
+      const { loop, code, written } = await compared(source, input);
+      expect(loop, source).toContain("Order.rows(");
+      expect(written, source).not.toBe("");
+      writeFiles(join(folder, String(index)), code);
+    }
+    expect(await typeErrors(folder)).toBe("");
+  });
 });

@@ -63,7 +63,7 @@ export function flatten(steps: readonly Step[], kept: ReadonlySet<Variable>): St
       const first = flat.length;
       const step = mapExpressions(rest, substitute);
       if (step.kind === "let") bind(step, flat);
-      else if (step.kind === "yield" || step.kind === "where" || step.kind === "if")
+      else if (["yield", "where", "if", "check"].includes(step.kind))
         flat.push(
           mapBlocks(
             mapExpressions(step, (value) => opened(value, step, flat)),

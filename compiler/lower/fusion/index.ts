@@ -2,7 +2,7 @@
 import type { Variable } from "../../ir/expressions.js";
 import type { Loop, Step } from "../../ir/steps.js";
 import { allExpressions, allSteps, effectOf, isEffect, variablesIn } from "../../ir/walk.js";
-import { isOnlyWritten } from "../documents.js";
+import { holdsDocument, isOnlyWritten } from "../documents.js";
 import { withInnerRecords } from "../inner-records.js";
 import { decodes, stagesOf } from "../stages.js";
 import { onlyFieldsOf, readFromRow, spelledOut } from "./cells.js";
@@ -57,6 +57,7 @@ export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
   const unfused = (reason: string): Fusion => ({ fused: false, reason });
   if (!decodes(loop) || variable.type.kind !== "record")
     return unfused("its values are not read from a document or a query");
+  if (holdsDocument(variable.type)) return unfused("its records hold documents");
   const [first] = stagesOf(loop);
   if (loop.parallel !== undefined && first.barrier === undefined) return unfused("its documents overlap");
   if (first.carried.includes(variable)) return unfused(`\`${variable.name}\` is held for the sort`);

@@ -1,4 +1,4 @@
-/** Puts the bodies of maps, messages and small functions in place of their calls. */
+/** Puts the bodies of maps, messages, rules and small functions in place of their calls. */
 import type { Callable } from "../../ir/declarations.js";
 import type { Binding, Expression, Variable } from "../../ir/expressions.js";
 import type { Step } from "../../ir/steps.js";
@@ -9,6 +9,7 @@ import { holdsDocument } from "../documents.js";
 import { recordOfMessage } from "./messages.js";
 import { type Change, everywhere, mapChildren, mapExpressions, mapSteps, reference, rootOf } from "./rewrite.js";
 import type { Node } from "./rewrite.js";
+import { bodyOf } from "./rules.js";
 
 /** A function of up to this many nodes is inlined whatever it takes. */
 const SMALL_BODY = 12;
@@ -89,8 +90,9 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
 
   function inlined(call: Node<"call">): Expression {
     const { callee } = call;
-    if (!("body" in callee) || open.has(callee) || open.size >= DEEPEST_CALL) return call;
-    const nodes = descendants(callee.body);
+    if (callee.kind === "extern" || open.has(callee) || open.size >= DEEPEST_CALL) return call;
+    const original = bodyOf(callee);
+    const nodes = descendants(original);
     const savesObject =
       present(callee.result).kind === "record" ||
       call.arguments.some((argument) => holdsRecords(argument.type) && rootOf(argument) !== undefined);
@@ -98,7 +100,7 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
       variable: { ...variable },
       value: call.arguments[index],
     }));
-    const isSmall = nodes.length <= SMALL_BODY && parameters.every(isAlias) && callee.body.kind !== "block";
+    const isSmall = nodes.length <= SMALL_BODY && parameters.every(isAlias) && original.kind !== "block";
     const takesDocument = call.arguments.some((argument) => holdsDocument(argument.type));
     const recurs = nodes.some((node) => node.kind === "call" && node.callee === callee);
     if (!(savesObject || isSmall) || recurs || takesDocument || nodes.length > budget) return call;
@@ -107,7 +109,7 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
     const values = new Map(
       callee.parameters.map(({ variable }, index) => [variable, reference(parameters[index].variable, call.span)]),
     );
-    const body = copied(callee.body, values, callee.place.file);
+    const body = copied(original, values, callee.place.file);
     open.add(callee);
     const result = visit(body.kind === "template" ? (recordOfMessage(body) ?? body) : body);
     open.delete(callee);

@@ -8,6 +8,14 @@ export type Node<Kind> = Extract<Expression, { kind: Kind }>;
 export type For = Extract<Step, { kind: "for" }>;
 export type Change = (node: Expression) => Expression;
 
+/** A hole's value, changed. It keeps its span, at which a failure to escape it points. */
+function keepingSpan(value: Expression, change: Change): Expression {
+  const result = change(value);
+  const { type, span } = value;
+  const hasMoved = result.span.start !== span.start || result.span.end !== span.end;
+  return hasMoved ? { kind: "block", bindings: [], result, type, span } : result;
+}
+
 /** An expression with each of its direct children changed. */
 export function mapChildren(node: Expression, change: Change): Expression {
   const each = (nodes: (Expression | undefined)[]): (Expression | undefined)[] =>
@@ -24,7 +32,11 @@ export function mapChildren(node: Expression, change: Change): Expression {
     case "template":
       return {
         ...node,
-        parts: node.parts.map((part) => (typeof part === "string" ? part : { ...part, value: change(part.value) })),
+        parts: node.parts.map((part) =>
+          typeof part === "string"
+            ? part
+            : { ...part, value: part.escape === "none" ? change(part.value) : keepingSpan(part.value, change) },
+        ),
       };
     case "list":
       return { ...node, items: node.items.map(change) };

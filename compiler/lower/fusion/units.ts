@@ -125,7 +125,7 @@ export function computeInUnits(steps: readonly Step[], kept: ReadonlySet<Variabl
     const step = mapExpressions(original, visit);
     if (step.kind !== "let" || step.variable.type.kind !== "decimal" || kept.has(step.variable)) return step;
     const value = computedUnits(step.value);
-    if (value?.units.kind !== "builtin") return step;
+    if (value?.units.kind !== "builtin" || isCell(value.units)) return step;
     const variable = { ...step.variable, name: `${step.variable.name}Units`, type: int };
     values.set(step.variable, decimalOf({ ...value, units: reference(variable, step.span) }));
     return { ...step, variable, value: value.units };

@@ -1,10 +1,12 @@
 /** Finds the records that go straight to a writer, and need not be built on the way. */
+import { isData } from "../../check/types/relations.js";
 import type { Callable } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Step } from "../../ir/steps.js";
 import { descendants } from "../../ir/walk.js";
 import { inPlace } from "./intrinsics.js";
 import { type Change, mapSteps } from "./rewrite.js";
+import { bodyOf } from "./rules.js";
 
 /** Changes each value that is yielded or combined. */
 export function mapOutputs(steps: readonly Step[], change: Change): Step[] {
@@ -19,22 +21,19 @@ export function mapOutputs(steps: readonly Step[], change: Change): Step[] {
   });
 }
 
-function expressionsOfCallable(callee: Exclude<Callable, { kind: "extern" }>): Expression[] {
-  if (callee.kind !== "rules") return [callee.body];
-  return callee.items.flatMap((item) => ("variable" in item ? [item.value] : [item.condition, item.message]));
-}
-
 /** Whether computing a value a second time gives the same, and goes unnoticed. */
 function isRepeatable(value: Expression): boolean {
   // The iteration also reaches the bodies that are added on the way.
-  const parts = new Set([value]);
+  const parts = [value];
+  const seen = new Set<Callable>();
   for (const part of parts) {
     for (const node of descendants(part)) {
       if (node.kind === "context" && node.name !== "runId" && node.name !== "startedAt") return false;
       if (node.kind === "decode" && node.source.type.kind === "document") return false;
-      if (node.kind !== "call") continue;
+      if (node.kind !== "call" || seen.has(node.callee)) continue;
       if (node.callee.kind === "extern") return false;
-      for (const inner of expressionsOfCallable(node.callee)) parts.add(inner);
+      seen.add(node.callee);
+      parts.push(bodyOf(node.callee));
     }
   }
   return true;
@@ -42,4 +41,6 @@ function isRepeatable(value: Expression): boolean {
 
 /** A record that fails while it is written is then built, so that it fails just as it would have without this pass. */
 export const writeInPlace: Change = (value) =>
-  value.kind === "record" && value.fields.length > 0 && isRepeatable(value) ? inPlace(value) : value;
+  value.kind === "record" && value.fields.length > 0 && isData(value.type) && isRepeatable(value)
+    ? inPlace(value)
+    : value;

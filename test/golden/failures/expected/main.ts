@@ -10,6 +10,7 @@ import {
   requireContract,
   sites,
   textLength,
+  withoutNulls,
 } from "flowc/runtime";
 import { files } from "flowc/runtime/files";
 
@@ -72,10 +73,31 @@ export const Merge = defineProcess<object>(
       at.fileLoop,
       await disk.list(run, at.diskList, "in/*.csv"),
       async (file, run) => {
-        await run.each(at.rowLoop, Row.records(await disk.read(run, at.diskRead, file.name)), async (row, run) => {
-          const failures = sane(row);
+        await run.each(at.rowLoop, Row.rows(await disk.read(run, at.diskRead, file.name)), async (row, run) => {
+          const id = row.int(0);
+          const qty = row.int(1);
+
+          // Inlined: sane
+          const failure = (qty > 0 ? null : `row ${id} is empty`) as string | null | undefined;
+          const failure2 = (qty < 100 ? null : `row ${id} is too large`) as string | null | undefined;
+          const failures = withoutNulls([failure, failure2] as (string | null | undefined)[]);
           if (failures.length > 0) throw run.brokenRules(at.rowCheck, failures);
-          await disk.combine(run, at.diskCombine2, "all.csv", Row.of(row));
+          await disk.combine(
+            run,
+            at.diskCombine2,
+            "all.csv",
+            run.passing(
+              disk,
+              "combine",
+              Row.inPlace(
+                (out) => {
+                  out.int(0, id);
+                  out.int(1, qty);
+                },
+                () => ({ id, qty }),
+              ),
+            ),
+          );
         });
         await disk.move(run, at.diskMove, file.name, `done/${file.name}`);
       },
