@@ -8,6 +8,7 @@ import { prepared } from "./literals.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
 import { call, entry, objectLiteral } from "./text.js";
+import { typeCode } from "./types.js";
 
 function argumentCode(parameter: ParameterDescription, argument: Expression, scope: Scope): string {
   if (parameter.prepare !== undefined) {
@@ -71,7 +72,9 @@ export function builtinCode(
   { builtin, receiver, arguments: given, span, type }: Extract<Expression, { kind: "builtin" }>,
   scope: Scope,
 ): string {
-  const target = typedCode(receiver, scope);
+  const code = typedCode(receiver, scope);
+  // An item of `[]` has every method, and TypeScript's `never` has none.
+  const target = receiver.type.kind === "nothing" ? `(${code} as ${typeCode(builtin.receiver, scope.module)})` : code;
   const args = [...argumentsCode(builtin.parameters, given, scope, true), builtin.fails ? scope.site(span) : undefined];
   const { runtime } = builtin;
   // An empty list has no item that could give its total the scale of its type.

@@ -14,6 +14,7 @@ const findings: Record<string, string | Record<string, string>> = {
   "narrowing-in-dead-code": "fn f(a: { b: int }?) -> int { if a != null and false { a.b } else { 0 } }",
   "group-in-dead-code": "process P(a: [decimal?]) { for x in a { where false\ngroup by k = 1 { n: avg(x) } } }",
   "fallback-that-looks-again": 'fn f(a: text?) -> text { a ?? (if a == "x" { "y" } else { "z" }) }',
+  "method-of-no-value": "const a = [].map(item => item.trim())\nconst b = null?.upper()",
   "union-as-text": 'fn f(a: ["x"], b: text) -> "x"? { a.indexBy(item => item.toText())[b] }',
   "choice-of-numbers": "fn f(a: [int], b: int) -> int? { a.indexBy(n => if n > 1 { 1 } else { 2 })[b] }",
   "template-of-literals": 'fn f() -> bool {\nlet a = "x${"y"}"\na == "z" }',
