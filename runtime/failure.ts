@@ -53,15 +53,31 @@ export class Failure extends Error implements FailureDetails {
     Object.assign(this, details);
   }
 
+  /** What an app's own logging shows. */
+  override toString(): string {
+    return `${this.name}: ${this.describe()}`;
+  }
+
+  /** Puts its place in the data at the start of its message, for an app that shows only that. */
+  forApp(): this {
+    this.message = this.headline();
+    this.stack = this.toString();
+    return this;
+  }
+
   /** A plain failure that says the same. */
   copy(): Failure {
     return new Failure(this.kind, this.message, this);
   }
 
+  private headline(): string {
+    const place = [this.file, this.line === undefined ? undefined : `line ${this.line}`].filter(Boolean).join(" ");
+    return place === "" || this.message.startsWith(`${place}: `) ? this.message : `${place}: ${this.message}`;
+  }
+
   /** The message with its place in the data and in the source. */
   describe(): string {
-    const place = [this.file, this.line === undefined ? undefined : `line ${this.line}`].filter(Boolean).join(" ");
-    const headline = place === "" ? this.message : `${place}: ${this.message}`;
+    const headline = this.headline();
     if (this.site === undefined) return headline;
     const { file, line, column, doing } = this.site;
     return `${headline}\n  --> ${file}:${line}:${column}${doing === undefined ? "" : `, ${doing}`}`;
@@ -83,10 +99,19 @@ export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
+/** Recursion that goes too deep, or a text or list that grows too long, comes from the document in hand. */
+function sorted(thrown: unknown): Failure {
+  const message = messageOf(thrown);
+  if (!(thrown instanceof RangeError)) return new Failure("broken", message);
+  if (message.includes("call stack")) return badData("functions call each other more deeply than the stack allows");
+  return /^Invalid (string|array) length/.test(message)
+    ? badData("a text or list has grown past the longest that Node can hold")
+    : new Failure("broken", message);
+}
+
 /** Anything thrown, as a failure that has a site. What nobody sorted into a kind is `broken`. */
 export function asFailure(thrown: unknown, site?: Site): Failure {
-  const failure =
-    thrown instanceof Failure ? thrown : Object.assign(new Failure("broken", messageOf(thrown)), { cause: thrown });
+  const failure = thrown instanceof Failure ? thrown : Object.assign(sorted(thrown), { cause: thrown });
   failure.site ??= site;
   return failure;
 }

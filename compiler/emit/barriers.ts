@@ -135,26 +135,28 @@ function aggregateCode(
   value: string,
   step: Step,
   scope: Scope,
-): { initial: string; update?: string } {
+): { initial: string; update?: string; trial?: string } {
   const { type } = aggregate.variable;
   const ifSet = (statement: string): string =>
     aggregate.value?.type.kind === "optional" ? `if (${value} != null) ${statement}` : statement;
+  function adding(sumType: Type, before: string, totalOf: (sum: string) => string): { update: string; trial?: string } {
+    const sum = sumCode(sumType, before, value, step, scope);
+    return {
+      update: ifSet(`${total} = ${totalOf(sum)};`),
+      trial: sumType.kind === "decimal" ? undefined : ifSet(`${sum};`),
+    };
+  }
   switch (aggregate.function) {
     case "count":
       return { initial: "0", update: ifSet(`${total}++;`) };
     case "sum":
       if (summedUnits(aggregate)) return { initial: "0", update: addUnitsCode(total, value, scope) };
-      return {
-        initial: zeroCode(present(type), scope),
-        update: ifSet(`${total} = ${sumCode(present(type), total, value, step, scope)};`),
-      };
-    case "avg": {
-      const sum = sumCode(averaged(aggregate), `${total}.sum`, value, step, scope);
+      return { initial: zeroCode(present(type), scope), ...adding(present(type), total, (sum) => sum) };
+    case "avg":
       return {
         initial: `{ sum: ${zeroCode(averaged(aggregate), scope)}, count: 0 }`,
-        update: ifSet(`${total} = { sum: ${sum}, count: ${total}.count + 1 };`),
+        ...adding(averaged(aggregate), `${total}.sum`, (sum) => `{ sum: ${sum}, count: ${total}.count + 1 }`),
       };
-    }
     case "min":
     case "max":
       return {
@@ -243,7 +245,12 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
     const initial = [...keyValues.map(({ code }) => code), ...totals.map((total) => total.initial)].map((code, index) =>
       entry(keys.get(variables[index])!, code),
     );
-    const updates = totals.flatMap((total) => total.update ?? []);
+    // Sums that can overflow go first, and are tried before any is kept.
+    const fallible = totals.filter((total) => total.trial !== undefined);
+    const updates = [
+      ...fallible.slice(1).map((total) => total.trial),
+      ...[...fallible, ...totals.filter((total) => total.trial === undefined)].flatMap((total) => total.update ?? []),
+    ].filter((statement) => statement !== undefined);
     const found = `${name}.find(${key}) ?? ${name}.add(${key}, { ${initial.join(", ")} })`;
     return [
       ...statements,

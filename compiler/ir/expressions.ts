@@ -27,6 +27,7 @@ export type Escape =
   | "htmlText"
   | "htmlAttribute"
   | "htmlUrl"
+  | "htmlUrlPart"
   | "jsonString"
   /** An `xml` or `html` value, or a list of them, which is joined. */
   | "markup"

@@ -1,5 +1,5 @@
 /** Reads a source outside a loop, where the first bad record fails the whole. */
-import { asFailure, badData, type Failure, type Site } from "../failure.js";
+import { asFailure, badData, Failure, type Site } from "../failure.js";
 import type { Origin } from "../formats/format.js";
 import type { Source } from "./source.js";
 
@@ -41,7 +41,11 @@ function valueOf<T>(source: Source<T>): T {
 
 /** The values of a source, one at a time. */
 export async function* valuesOf<T>(source: Source<T>): AsyncGenerator<T> {
-  for await (const values of chunksOf(source)) yield* values;
+  try {
+    for await (const values of chunksOf(source)) yield* values;
+  } catch (thrown) {
+    throw thrown instanceof Failure ? thrown.forApp() : thrown;
+  }
 }
 
 /** Every value of a source, or enough of them to show that there are more than `most`. */

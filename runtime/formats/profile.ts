@@ -81,7 +81,7 @@ export class Profile<T> implements Layout {
       cursor.end();
       this.take(cursor, records, site);
     } catch (thrown) {
-      throw asFailure(thrown, site);
+      throw site === undefined ? asFailure(thrown).forApp() : asFailure(thrown, site);
     }
     return records;
   }

@@ -1,3 +1,4 @@
+import type { Layout } from "./layout.js";
 import { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
 import type { Index } from "../values/compare.js";
 import { ISO_DATE } from "../values/date-digits.js";
@@ -10,6 +11,7 @@ import type { Units } from "../values/units.js";
 import type { Zone } from "../values/zone.js";
 import type { Choices } from "./choices.js";
 import { cacheOf, KeyCache } from "./key-cache.js";
+import { respelled } from "./date-spellings.js";
 import { fieldFailure } from "./row-failure.js";
 import { BOOLEANS, boolSpellingAt, bytesAt, choiceAt, decimalAt, floatAt, formOf } from "./row-values.js";
 import { intAt, jsonAt, temporalAt, textAt } from "./row-values.js";
@@ -415,11 +417,18 @@ export class Row {
   private looseTemporal<T>(field: number, kind: Temporal, read: ReadTemporal<T>, mask?: DateMask, zone?: Zone): T {
     const [wanted, example] = TEMPORALS[kind];
     const offset = kind === "instant" && zone === undefined ? "; it needs an offset, or a `@zone`" : "";
-    return temporalAt(this, field, wanted, formOf(mask, example) + offset, (text, start, end) =>
-      read(text, start, end, mask, zone),
-    );
+    return temporalAt(this, field, wanted, formOf(mask, example) + offset, (text, start, end) => {
+      const value = read(text, start, end, mask, zone);
+      // A mask that starts with the year may have its own order for day and month.
+      const plain =
+        value === undefined && !/^y+\W*d/.test(mask?.pattern ?? "") ? respelled(text, kind === "date") : undefined;
+      return plain === undefined ? value : read(plain, 0, plain.length, undefined, zone);
+    });
   }
 }
+
+/** Whether a layout can also read its records. */
+export const isProfile = (layout: Layout): layout is Layout & Reads<unknown> => "fromRow" in layout;
 
 const TEMPORALS = {
   date: ["a date", "2024-01-31"],

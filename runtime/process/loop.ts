@@ -45,7 +45,7 @@ export class Loop<T, Out> {
     readonly options: LoopOptions<T, Out>,
   ) {
     this.tally = run.execution.tally(site);
-    this.inner = run.derive({ source });
+    this.inner = run.derive({ source: { origin: () => source.origin() ?? run.origin() } });
     this.hold = options.holds ? new Hold(run.hold) : undefined;
     this.scope = this.hold === undefined ? this.inner : this.inner.derive({ hold: this.hold });
   }
@@ -111,13 +111,17 @@ export class Loop<T, Out> {
     else hold?.discard();
     const failure = this.documentFailure(thrown, origin);
     this.tally.failed++;
-    if (handler === undefined) return void this.record(failure);
+    if (handler === undefined) {
+      this.record(failure);
+      return undefined;
+    }
     this.run.execution.observer?.failed?.(failure, true);
     const handlerFailed = (again: unknown): void => this.record(this.documentFailure(again, origin));
     try {
       return handler(caught(failure), value, this.inner)?.catch(handlerFailed);
     } catch (again) {
-      return void handlerFailed(again);
+      handlerFailed(again);
+      return undefined;
     }
   }
 
@@ -137,7 +141,8 @@ export class Loop<T, Out> {
     if (thrown instanceof Finish) throw thrown;
     const failure = contained(asFailure(thrown, this.site));
     if (failure.kind === "broken" || failure.kind === "unavailable") throw failure;
-    locate(failure, origin);
+    // An item of a list has no place of its own, and takes that of the document that it is part of.
+    locate(failure, origin ?? this.run.origin());
     if (failure instanceof Abort) throw failure;
     return failure;
   }

@@ -39,7 +39,12 @@ function start<T, Out>(loop: Loop<T, Out>, run: Run<Out>): Ticket<T> {
   if (loop.options.batch === "last") run.batch!.waiter = ticket;
   try {
     ticket.value = loop.source.value();
-    const pending = loop.body(ticket.value, hold === undefined ? run : run.derive({ hold }));
+    // By the time that a body goes on after a wait, the source has moved on.
+    const own =
+      loop.options.batch === "last" && hold === undefined
+        ? run
+        : run.derive({ hold, source: { origin: () => ticket.origin ?? loop.run.origin() } });
+    const pending = loop.body(ticket.value, own);
     if (pending !== undefined && pending !== QUEUED) {
       ticket.running = pending.then(
         () => ticket.resolve(),

@@ -2,7 +2,7 @@ import type { Listener } from "../connectors/listener.js";
 import { valuesOf } from "../documents/collect.js";
 import { Document, type DocumentInput } from "../documents/document.js";
 import type { Source } from "../documents/source.js";
-import { asFailure, badData, type Failure, type Site } from "../failure.js";
+import { badData, type Failure, type Site } from "../failure.js";
 import type { Profile } from "../formats/profile.js";
 import { Finish } from "./endings.js";
 import { Execution, type RunOptions } from "./execution.js";
@@ -153,7 +153,7 @@ export class Process<Parameters = object, Out = never> {
     options: RunOptions | undefined,
   ): Promise<void> {
     const { failure } = await this.execute(parameters ?? {}, outlet, options);
-    if (failure !== undefined) throw asFailure(failure);
+    if (failure !== undefined) throw failure.forApp();
   }
 
   private receive(given: object): Parameters {

@@ -25,8 +25,8 @@ import { transaction } from "./transaction.js";
 /** What the enclosing steps have set up. */
 export interface Surroundings {
   readonly hold?: Hold;
-  /** The source of the innermost loop. */
-  readonly source?: Source<unknown>;
+  /** Inside a loop: says where the document in hand came from. */
+  readonly source?: Pick<Source<unknown>, "origin">;
   readonly batch?: Batch;
   /** The sessions of the open transactions. */
   readonly transactions?: ReadonlyMap<Connection, Session>;
@@ -35,7 +35,7 @@ export interface Surroundings {
 /** A run as one block of steps sees it. `Out` is what the block yields. */
 export class Run<Out = never> implements Surroundings {
   readonly hold: Hold | undefined;
-  readonly source: Source<unknown> | undefined;
+  readonly source: Surroundings["source"];
   readonly batch: Batch | undefined;
   readonly transactions: ReadonlyMap<Connection, Session> | undefined;
 

@@ -8,7 +8,7 @@ import type { Logger } from "../process/logger.js";
 import { discarding } from "../process/outlet.js";
 import { type AnyProcess, Process } from "../process/process.js";
 import type { State } from "../state/state.js";
-import { Instant } from "../values/instant.js";
+import { Duration, Instant } from "../values/instant.js";
 import { TestFailure } from "./failure.js";
 import { Mocks } from "./mocks.js";
 
@@ -32,7 +32,8 @@ class FakeClock implements Clock {
   private uuids = 0;
 
   now(): Instant {
-    return this.time;
+    // Each run has a start of its own, by which what it keeps for itself is found.
+    return this.time.add(Duration.parse("0s"));
   }
 
   async sleep(milliseconds: number): Promise<void> {

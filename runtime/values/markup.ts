@@ -65,6 +65,13 @@ export function htmlUrl(text: string, at?: Site): string {
   return htmlAttribute(text, at);
 }
 
+/** For a segment, a query value or a fragment of a URL in an attribute. An `@` stays, for the address of a `mailto:` link. */
+export function htmlUrlPart(text: string, at?: Site): string {
+  if (!text.isWellFormed() || text === "." || text === "..")
+    throw badData(`${quoted(text)} cannot be part of a link`, at);
+  return htmlAttribute(encodeURIComponent(text).replaceAll("%40", "@"), at);
+}
+
 /** For the inside of a JSON string. It never fails. */
 export function jsonString(text: string, _at?: Site): string {
   return JSON.stringify(text).slice(1, -1);

@@ -44,6 +44,7 @@ describe("the TypeScript interface", () => {
     const { Copy, Row } = await imported(COPY);
     const failure = await Copy.run({ input: "id\n1\nx\n" }, recorder()).catch((thrown) => thrown);
     expect(failure).toBeInstanceOf(Failure);
+    expect(failure.message).toBe('input line 3: id is "x", which is not a whole number');
     expect(failure).toMatchObject({
       kind: "data",
       line: 3,
@@ -204,6 +205,36 @@ describe("loops", () => {
     ]);
     expect(waits).toEqual([1000, 2000, 4000]);
     expect(remove.mock.calls.map(([name]) => name)).toEqual(["a", "a", "a", "a"]);
+  });
+
+  test("an item that fails in an inner loop is reported with the line of its record", async () => {
+    const { Main } = await imported(`
+      profile Order: jsonl { counts: [int] }
+      process Main(input: document) -> [decimal] {
+        for order: Order in input {
+          for count in order.counts { yield 1 / count }
+        }
+      }`);
+    const { lines, logger } = recorder();
+    await expect(Main.run({ input: '{"counts":[1]}\n{"counts":[2,0]}\n' }, { logger })).rejects.toMatchObject({
+      line: 2,
+    });
+    expect(lines).toEqual([expect.stringContaining("input line 2: 1 cannot be divided by zero")]);
+  });
+
+  test("a document that overflows a sum fails alone, and counts in no group", async () => {
+    const { Main } = await imported(`
+      profile Row: csv { a: int, b: int }
+      process Main(input: document) -> [text] {
+        for row: Row in input {
+          group by all = true { count: count(), a: sum(row.a), b: sum(row.b) }
+          yield "\${count} \${a} \${b}"
+        } catch error {
+          yield error.kind
+        }
+      }`);
+    const input = "a,b\n1,9007199254740991\n1,1\n";
+    expect(await Main.run({ input })).toEqual(["data", "1 1 9007199254740991"]);
   });
 
   test("many bad rows are all counted, and few are logged", async () => {

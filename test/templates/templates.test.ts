@@ -11,7 +11,7 @@ test.each([
   [
     '<p><a href="§" title="§">§</a><br><img src="/a/§">',
     "html",
-    ["htmlUrl", "htmlAttribute", "htmlText", "htmlAttribute"],
+    ["htmlUrl", "htmlAttribute", "htmlText", "htmlUrlPart"],
   ],
   ['{"a": §, "b": ["x§"]}', "json", ["jsonValue", "jsonString"]],
 ])("escapes %s", (source, target, escapes) => expect(analyse(source, target)).toMatchObject({ escapes, problems: [] }));

@@ -61,8 +61,11 @@ function placeInUrl(template: Template, value: string, start: number): void {
   if (first < 0) return;
   const before = value.slice(0, first).replace(/[\0- ]/g, "");
   const after = value.slice(first + 1);
-  if (before === "" && !/^[^/?#]*[\ue000:&]/.test(after))
-    template.escapes[holesIn(template, start, end)[0]] = "htmlUrl";
+  const holes = holesIn(template, start, end);
+  for (const hole of holes) template.escapes[hole] = "htmlUrlPart";
+  // A value that starts the link is a link itself, and Base64 after `data:` is as it must be.
+  if (/^(data|cid):/i.test(before)) for (const hole of holes) template.escapes[hole] = "htmlAttribute";
+  if (before === "" && !/^[^/?#]*[\ue000:&]/.test(after)) template.escapes[holes[0]] = "htmlUrl";
   else if (
     !/^(?:(?:https?|mailto|tel|ftp|cid):|data:image\/(?:png|gif|jpeg|webp)[;,]|[^:&]*[/?#])/i.test(before) &&
     /[\ue000:&]/.test(before + after.split(/[/?#]/)[0])

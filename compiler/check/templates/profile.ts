@@ -72,7 +72,8 @@ function matchFields(match: Match, part: Part, wanted: Wanted[], owner: string, 
       field.attributes?.namespace ?? (isAttribute ? undefined : namespace);
     const fitting = ending.find((each) => spaceOf(each) === child.namespace) ?? ending.at(0);
     if (fitting !== undefined) {
-      if (filled.has(fitting) && !(match.xml && present(fitting.field.type).kind === "list")) repeated(match, owner, child);
+      if (filled.has(fitting) && !(match.xml && present(fitting.field.type).kind === "list"))
+        repeated(match, owner, child);
       filled.add(fitting);
       if (match.xml) checkNamespace(match, child, spaceOf(fitting));
       matchValue(match, child, fitting.field, fitting.field.type, spaceOf(fitting));
@@ -114,7 +115,7 @@ export function matchProfile(template: Template, root: Part, record: RecordType,
     if (found.length === 0 && !parts.some(({ open }) => open)) {
       return missing(
         match,
-        `the template lacks \`${name}\`; ${showType(record)} stands at \`${path}\``,
+        `${showType(record)} is read from \`${path}\`, but the template has ${parts[0].children.length === 0 ? `no \`${name}\`` : `\`${parts[0].children[0].name}\` in place of \`${name}\``}`,
         parts[0].children[0] ?? parts[0],
       );
     }

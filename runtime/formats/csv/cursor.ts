@@ -3,6 +3,7 @@ import { ByteCursor, countLineFeeds } from "../byte-cursor.js";
 import type { Cursor, Marker } from "../format.js";
 import { cachedByLayout } from "../layout-cache.js";
 import type { CsvOptions, Layout } from "../layout.js";
+import { isProfile } from "../row.js";
 import { Table } from "../table.js";
 import { type Columns, HeaderFinder } from "./header.js";
 import { Splitter, UNCLOSED_QUOTE, UNFINISHED } from "./splitter.js";
@@ -44,7 +45,7 @@ class CsvCursor extends ByteCursor {
       const { cells, filled, rowEnd } = splitter;
       // In a file of one column, two quotes are the only way to tell an empty text from an empty line.
       const isEmptyText = targets.length === 1 && cells === 1 && table.bytes[start] === columns.dialect.quote;
-      if (filled === 0 && !isEmptyText) continue;
+      if (filled === 0 && !isEmptyText && !(cells >= columns.fewest && this.holdsEmptyTexts())) continue;
       if (cells < columns.fewest || filled > targets.length) {
         if (this.isBlank(start, rowEnd)) continue;
         this.flaw = this.ragged(columns);
@@ -90,6 +91,18 @@ class CsvCursor extends ByteCursor {
     table.size = 0;
     table.node(table.layout.fields.length);
     return (this.columns = header.columns);
+  }
+
+  /** Whether a row of empty cells is a record all the same: every required field is a text, and is there as `""`. */
+  private holdsEmptyTexts(): boolean {
+    const { layout, row } = this.table;
+    if (!isProfile(layout) || layout.fields.every((field) => field.optional)) return false;
+    try {
+      layout.fromRow(row);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   private isBlank(start: number, end: number): boolean {

@@ -37,6 +37,8 @@ interface Attempt {
 interface Candidate {
   readonly attempt: Attempt;
   readonly line: number;
+  /** It was typed with a space after each delimiter, and so the rows will be. */
+  readonly isSpaced: boolean;
   readonly names: readonly string[];
   /** For each field, the columns that have its name. */
   readonly matches: readonly number[][];
@@ -125,7 +127,7 @@ export class HeaderFinder {
       if (ended && attempt.position >= table.length) return undefined;
       const next = splitter.splitAll(attempt.position, ended);
       if (next < 0) return next === UNFINISHED ? UNFINISHED : undefined;
-      const { line } = attempt;
+      const { line, position } = attempt;
       attempt.position = next;
       attempt.line += splitter.breaks + 1;
       if (splitter.filled === 0) continue;
@@ -137,8 +139,14 @@ export class HeaderFinder {
       const matches = this.match(names);
       const missing = this.layout.fields.filter((field, index) => !field.optional && matches[index].length === 0);
       const found = matches.filter((columns) => columns.length > 0).length;
-      return { attempt, line, names, matches, found, missing: missing.map(dataName) };
+      const isSpaced = names.length > 1 && this.isSpaced(table.utf8(position, splitter.rowEnd), splitter.dialect);
+      return { attempt, line, isSpaced, names, matches, found, missing: missing.map(dataName) };
     }
+  }
+
+  private isSpaced(row: string, { delimiter }: Dialect): boolean {
+    const [, ...cells] = row.split(Buffer.from(delimiter).toString());
+    return this.options.trim === undefined && cells.every((cell) => cell.startsWith(" "));
   }
 
   private match(names: readonly string[]): number[][] {
@@ -151,7 +159,7 @@ export class HeaderFinder {
     );
   }
 
-  private columnsOf({ attempt, line, names, matches }: Candidate): Columns {
+  private columnsOf({ attempt, line, isSpaced, names, matches }: Candidate): Columns {
     const targets = new Int32Array(names.length).fill(-1);
     const copies: [number, number][] = [];
     matches.forEach(([column, second], index) => {
@@ -164,7 +172,15 @@ export class HeaderFinder {
       else copies.push([targets[column], index * SLOT]);
     });
     const fewest = names.findLastIndex((name) => name !== "") + 1;
-    return { dialect: attempt.splitter.dialect, targets, fewest, copies };
+    const { dialect } = attempt.splitter;
+    return {
+      dialect: isSpaced
+        ? dialectOf({ ...this.options, trim: true }, Buffer.from(dialect.delimiter).toString())
+        : dialect,
+      targets,
+      fewest,
+      copies,
+    };
   }
 
   private notFound(nearest: Candidate | undefined): Failure {

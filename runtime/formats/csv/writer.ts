@@ -3,6 +3,7 @@ import { badData } from "../../failure.js";
 import type { Frame } from "../format.js";
 import { type CsvOptions, dataName, type Layout } from "../layout.js";
 import { isMultiRecord } from "../lines/structure.js";
+import { swapMarks } from "../number-text.js";
 import type { Writer } from "../writer.js";
 import { type Constant, constant, type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
@@ -45,8 +46,6 @@ const FORMULA_STARTS = Uint8Array.from({ length: 256 }, (_, code) =>
 );
 
 const guarded = (text: string): string => (FORMULA.test(text) && !SIGNED_NUMBER.test(text) ? `'${text}` : text);
-
-const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
 
 const inQuotes = (text: string, quote: string): string => quote + text.replaceAll(quote, () => quote + quote) + quote;
 
@@ -139,7 +138,7 @@ class CsvWriter extends LineWriter<CsvSlot> {
   private putEmptyText(slot: CsvSlot): void {
     const { quote } = this.plan;
     this.putEscaped(slot, quote + quote, verbatim, "CSV");
-    if (slot.column === 0 && slot.last && quote !== "") this.blank = false;
+    if ((!slot.field.optional || (slot.column === 0 && slot.last)) && quote !== "") this.blank = false;
     this.endCell(slot);
   }
 

@@ -4,7 +4,7 @@ import type { Readable } from "../../documents/source.js";
 import { Failure } from "../../failure.js";
 import type { Cursor } from "../format.js";
 import type { Layout, Others } from "../layout.js";
-import { type Reads, Row } from "../row.js";
+import { isProfile, Row } from "../row.js";
 import type { Encoding } from "../transcoder.js";
 import { unfit } from "../writing/plans.js";
 import type { LineReader } from "./line-reader.js";
@@ -35,8 +35,6 @@ interface Open {
   /** How many records the step has had. */
   count: number;
 }
-
-const isProfile = (layout: Layout): layout is Layout & Reads<unknown> => "fromRow" in layout;
 
 class InnerCursor extends RecordCursor {
   private readonly open: Open[] = [];

@@ -7,6 +7,7 @@ import {
   htmlAttribute,
   htmlText,
   htmlUrl,
+  htmlUrlPart,
   type Json,
   jsonString,
   jsonText,
@@ -50,7 +51,7 @@ const MainParametersRecord = defineProfile<{ name: string }>({
 });
 
 export function row(name: string, link: string): Html {
-  return `<li><a href="${htmlUrl(link, at.row)}" title="${htmlAttribute(name, at.row2)}">${htmlText(name, at.row3)}</a></li>` as Html;
+  return `<li><a href="${htmlUrl(link, at.row)}?name=${htmlUrlPart(name, at.row2)}" title="${htmlAttribute(name, at.row3)}">${htmlText(name, at.row4)}</a></li>` as Html;
 }
 
 export function page(names: string[]): Html {
@@ -96,8 +97,9 @@ export const Main = defineProcess<MainParameters, string>(
 function sourcePositions() {
   return sites("main.flow", {
     row: [3, 61],
-    row2: [3, 73],
-    row3: [3, 78],
+    row2: [3, 70],
+    row3: [3, 82],
+    row4: [3, 87],
     part: [13, 11],
     part2: [11, 43, "reading Part"],
     event: [17, 69],
