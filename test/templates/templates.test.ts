@@ -8,6 +8,7 @@ const order = { ...recordOf({ id: int, customer: text }), name: "Order" };
 
 test.each([
   ['<a b="§">§</a><c/>', "xml", ["xmlAttribute", "xmlText"]],
+  ["<!DOCTYPE a><a>§</a>", "xml", ["xmlText"]],
   [
     '<p><a href="§" title="§">§</a><br><img src="/a/§">',
     "html",
@@ -24,6 +25,7 @@ test.each([
   ['<a href="§§"></a>', "html", "unsafe-placeholder"],
   ["[1§]", "json", "unsafe-placeholder"],
   ["<a><b></a>", "xml", "malformed-template"],
+  ["<a><!- x --></a>", "xml", "malformed-template"],
   ['<a b="1" b="2"/>', "xml", "malformed-template"],
   ['{"a": 1,}', "json", "malformed-template"],
   ["<Order><id>§</id></Order>", order, "template-missing-field"],

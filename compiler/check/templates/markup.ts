@@ -179,6 +179,13 @@ function step(scan: Scan): boolean {
   const end = template.text.indexOf(closing, start + Math.max(opening.length, subset));
   if (end < 0) return malformed(scan, `${noun} is never closed`, start, opening.length);
   refuse(template, start, end, noun);
+  if (!scan.html && closing === ">" && (scan.open.length > 1 || !scan.template.text.startsWith("<!DOCTYPE", scan.at)))
+    return malformed(
+      scan,
+      "`<!` starts only a comment, a CDATA section, or a doctype before the first element",
+      scan.at,
+      2,
+    );
   scan.at = end + closing.length;
   return true;
 }
