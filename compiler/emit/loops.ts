@@ -5,7 +5,7 @@ import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "../lower/documents.js";
 import { fuseLoop } from "../lower/fusion/index.js";
 import type { Reading } from "../lower/fusion/reading.js";
-import { decodes, handlerSeesDocument, type Stage, stagesOf } from "../lower/stages.js";
+import { catchesLateChanges, decodes, handlerSeesDocument, type Stage, stagesOf } from "../lower/stages.js";
 import { type Feed, groupCode, sortCode } from "./barriers.js";
 import { braced } from "./blocks.js";
 import { recordIn } from "./conversions.js";
@@ -107,6 +107,11 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
   }
 
   let later: Feed | undefined;
+  let changes: string | undefined;
+  if (catchesLateChanges(loop)) {
+    changes = scope.fresh("found");
+    statements.push(`const ${changes} = ${sourceCode(loop, scope, (document) => document, false)};`);
+  }
   stages.slice(0, setting.isWorker ? 1 : undefined).forEach((stage, index) => {
     const gates = gatesCode(stage, scope, statements);
     const { barrier } = stage;
@@ -117,7 +122,7 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     const feed =
       later ??
       (reading === undefined
-        ? firstFeed(loop, sourceCode(loop, scope, shared, false))
+        ? firstFeed(loop, changes ?? sourceCode(loop, scope, shared, false))
         : rowFeed(loop, sourceCode(loop, scope, shared, true), reading, scope));
 
     const inner = scope.closure();
@@ -151,13 +156,14 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
 
     const limits = [...gates].filter(([step]) => step.kind === "limit").map(([, name]) => name);
     const isAdapted = isHandlerNamed && feed.documentOf("value") !== "value";
+    const caught = handler && (changes && index > 0 ? call(`${changes}.forgetting`, handler.code) : handler.code);
     const options = objectLiteral(
       {
         parallel: barrier === undefined && loop.parallel ? expressionCode(loop.parallel, scope) : undefined,
         batch: returned !== undefined && !inner.func.awaits ? '"last"' : stage.batch ? "true" : undefined,
         holds: stage.holds ? "true" : undefined,
         limits: limits.length === 0 ? undefined : `[${limits.join(", ")}]`,
-        catch: handler && (isAdapted ? adaptedHandler(handler.code, feed, scope) : handler.code),
+        catch: caught && (isAdapted ? adaptedHandler(caught, feed, scope) : caught),
       },
       handler !== undefined && !isHandlerNamed,
     );

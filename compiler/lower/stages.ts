@@ -26,6 +26,10 @@ export const decodes = ({ source }: Loop): boolean => source.type.kind !== "list
 export const handlerSeesDocument = ({ handler }: Loop): boolean =>
   handler !== undefined && variablesIn(allExpressions(handler.body)).has(handler.document);
 
+/** Whether a change can fail, and be caught, after its source has seen it pass the first stage. */
+export const catchesLateChanges = ({ source, handler, body }: Loop): boolean =>
+  source.kind === "changes" && handler !== undefined && body.some(isBarrier);
+
 /** The stages of a loop. */
 export function stagesOf(loop: Loop): Stage[] {
   const stages: Stage[] = [];
@@ -37,7 +41,7 @@ export function stagesOf(loop: Loop): Stage[] {
     if (!isBarrier(step)) return;
     const steps = loop.body.slice(start, index);
     const needed = variablesIn(allExpressions(loop.body.slice(index + 1)));
-    if (handlerSeesDocument(loop)) needed.add(loop.variable);
+    if (handlerSeesDocument(loop) || catchesLateChanges(loop)) needed.add(loop.variable);
     visible =
       step.kind === "sort"
         ? visible.filter((variable) => needed.has(variable))

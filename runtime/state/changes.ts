@@ -1,6 +1,7 @@
 /** `changes`: what differs between some records and those of the last time. */
 import { ListSource, type Source } from "../documents/source.js";
 import { badData, quoted, type Site } from "../failure.js";
+import type { LoopHandler } from "../process/loop.js";
 import type { Run } from "../process/run.js";
 import { ListSink } from "../process/sinks.js";
 import { bulk, type Query } from "../store/database.js";
@@ -15,6 +16,14 @@ export interface Change<T> {
   kind: "added" | "changed" | "removed";
   record: T;
 }
+
+/** The source of a loop over changes. */
+export interface Changes<T> extends Source<Change<T>> {
+  /** The handler of the steps behind a `sort` or `group`. It takes back the change that failed; for a group, which has many, all of them. */
+  forgetting<Out>(handler: LoopHandler<Change<T>, Out>): LoopHandler<Change<T>, Out>;
+}
+
+const storedKey = (value: unknown): string => JSON.stringify(String(keyOf(value)));
 
 /** A change, and how the store remembers it. */
 interface Tracked<T> extends Change<T> {
@@ -50,7 +59,7 @@ function compareWith<T>(
   const unpacked = (stored: string): T => unpackValue(JSON.parse(stored)) as T;
   records.forEach((record, position) => {
     const value = keyFor(record);
-    const key = JSON.stringify(String(keyOf(value)));
+    const key = storedKey(value);
     if (seen.has(key))
       throw badData(
         `the key ${quoted(typeof value === "string" ? value : jsonText(value))} is repeated, so its changes cannot be told`,
@@ -79,7 +88,7 @@ export async function changes<T>(
   records: readonly T[],
   keyFor: (record: T) => unknown,
   output?: "yields" | "waits",
-): Promise<Source<Change<T>>> {
+): Promise<Changes<T>> {
   const waits = output === "waits" || (output === "yields" && !run.delivers) || run.transactions !== undefined;
   const { execution } = run;
   if (records.length === 0)
@@ -103,7 +112,10 @@ export async function changes<T>(
     await run.outlet.flush();
     await store.transact(queries, true);
   }
-  if (waits) saveOnCommit(execution, () => remembering(name, done.sink.take()));
+  const failed = new Set<string | undefined>();
+  const standing = (): Tracked<T>[] =>
+    failed.has(undefined) ? [] : done.sink.take().filter(({ key }) => !failed.has(key));
+  if (waits) saveOnCommit(execution, () => remembering(name, standing()));
   return {
     next: () => list.next(),
     value: () => list.value(),
@@ -111,5 +123,9 @@ export async function changes<T>(
     fill: () => save().then(() => list.fill()),
     close: save,
     succeeded: (change) => (waits ? run.sinkFor(done) : done.sink).push(tracked.get(change)!),
+    forgetting: (handler) => (error, change, inner) => {
+      failed.add(change && storedKey(keyFor(change.record)));
+      return handler(error, change, inner);
+    },
   };
 }

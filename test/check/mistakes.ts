@@ -10,7 +10,7 @@ const db = 'connection db: sql(url: "sqlite:x.db")\n';
 const api = 'connection api: http(url: "https://example.com")\n';
 const loop = (body: string) => `${row}${db}process P(input: document) {\nfor row: Row in input {\n${body}\n}\n}`;
 
-export const mistakes: Record<Code, Mistake[]> = {
+export const mistakes: Partial<Record<Code, Mistake[]>> = {
   "unexpected-character": [["const a = 1 «#»"]],
   "unclosed-string": [['const a = "x']],
   "bad-escape": [['const a = "«\\q»"']],
@@ -290,6 +290,14 @@ export const mistakes: Record<Code, Mistake[]> = {
     ['process P() { let a = 1\n«on schedule(cron: "0 6 * * *")» }'],
     [`${disk}process P() { for a in «disk.watch("*")» { } }`],
     ["process P() { «expect true» }"],
+    [
+      `${row}process P(rows: [Row]) { for c in changes("a", rows, r => r.id) { sort by c.kind\n«limit 1» } }`,
+      "above the `sort`",
+    ],
+    [
+      'connection q: broker\nprocess P() { for a in Q() { «limit 1» } }\nprocess Q() -> [int] { for m in q.receive("a") { yield 1 } }',
+      "into `Q`",
+    ],
   ],
   "unreachable-step": [['process P() { fail "a"\n«skip»\nskip }']],
   "repeated-write": [

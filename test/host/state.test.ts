@@ -66,6 +66,26 @@ test("a change whose combined file was never published is not forgotten", async 
   expect(readFileSync(join(out, "out.csv"), "utf8")).toBe("id,v\n1,a\n2,b\n");
 });
 
+test.each([
+  ["sort by change.record.v desc", "change.record.id", ["3", "1", "2"]],
+  ["group by id = change.record.id { n: count() }", "id", ["1", "3", "1", "2", "3"]],
+])("a change that is caught behind `%s` comes again", async (barrier, id, expected) => {
+  const { Main } = await imported(`
+    profile Row: csv { id: int, v: text }
+    process Main(input: document, bad: int = 0) {
+      let rows: [Row] = input
+      for change in changes("rows", rows, r => r.id) {
+        ${barrier}
+        if ${id} == bad { fail "not now" }
+        notify warn "\${${id}}"
+      } catch error { }
+    }`);
+  const seen: string[] = [];
+  const options = { ...inNewHome(), logger: { ...quiet, warn: (line) => seen.push(line) } };
+  for (const bad of [2, 0, 0]) await Main.run({ input: "id,v\n1,a\n2,b\n3,c\n", bad }, options);
+  expect(seen).toEqual(expected);
+});
+
 test("a store is migrated with its data, and one from a later release is refused", async () => {
   const path = join(folderWith(), "store.db");
   const migrations = ["create table t (a integer)", "alter table t add column b integer default 7"];

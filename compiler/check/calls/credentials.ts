@@ -54,7 +54,9 @@ const holdsPassword = (url: string): boolean =>
 export function checkCredential(context: Context, value: Expression, { name, credential }: ParameterDescription): void {
   if (!readings(value).some(credential === "url" ? holdsPassword : isSpeltOut)) return;
   const message =
-    credential === "url" ? "this URL holds a password or another secret" : `\`${name}\` is a secret, and cannot be written in the source`;
+    credential === "url"
+      ? "this URL holds a password or another secret"
+      : `\`${name}\` is a secret, and cannot be written in the source`;
   report(context, "literal-credential", value.span, message, {
     hint: 'read it from the environment, with `env("NAME")`',
   });

@@ -20,7 +20,8 @@ import {
 import { bare, infer, type Syntax } from "./index.js";
 import { nullTest } from "./optionals.js";
 
-const isNullLiteral = (value: Expression): boolean => value.kind === "null" || value.kind === "absent";
+const isNullLiteral = (value: Expression): boolean =>
+  value.kind === "null" || (value.kind === "absent" && value.type.kind !== "error");
 
 /** Checks both sides, so that a record or list literal can take the other side's type. */
 function checkSides(scope: Scope, { left, right }: Syntax<"binary">): [Expression, Expression] {

@@ -44,7 +44,10 @@ export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOptio
       character,
     ),
     option("header", bool, "Whether a row names the columns: true unless given."),
-    option("quote", text, 'The character around a cell that holds special ones, or `""` for none.', ["one ASCII character or empty, and no line break", (value) => /^[^\r\n\P{ASCII}]?$/u.test(value)]),
+    option("quote", text, 'The character around a cell that holds special ones, or `""` for none.', [
+      "one ASCII character or empty, and no line break",
+      (value) => /^[^\r\n\P{ASCII}]?$/u.test(value),
+    ]),
     option("newline", unionOf("\n", "\r\n", "\r"), "What ends each written row."),
     option("trim", bool, "Whether spaces around a text are dropped."),
     option("decimalMark", unionOf(".", ","), "What stands before a number's fraction."),

@@ -55,7 +55,7 @@ function checkReply(scope: Scope, effect: Effect, syntax: tree.Let, declared: Ty
   } else if (isStreamed(reply) && decodes(declared, reply)) checkReadable(scope, declared, effect.span);
   else if (!isAssignable(reply, declared) && !hasError(declared)) {
     const hint = isStreamed(reply)
-      ? `a reply is read as a record \`T\`, \`T?\`, \`[T]\` or \`json\`${reply.kind === "rows" ? "" : "; for its text, name it with no type and call `.toText()`"}`
+      ? `a reply is read as a record \`T\`, \`T?\` or \`[T]\`${reply.kind === "rows" ? "" : ", or as `json`; for its text, name it with no type and call `.toText()`"}`
       : "leave the type out";
     report(scope, "type-mismatch", effect.span, `expected ${shown(declared)}, found ${shown(reply)}`, { hint });
   }

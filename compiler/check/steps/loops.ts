@@ -17,6 +17,7 @@ import { checkBounds, checkHandler } from "./branches.js";
 import { checkStepEffect, reportMissingType, reportNoReply } from "./effects.js";
 import type { Flow, StepSyntax, Yields } from "./flow.js";
 import { checkSteps } from "./index.js";
+import { checkLimitedProgress } from "./progress.js";
 
 const loopOptions = [
   { name: "parallel", type: int, option: true, optional: true, doc: "How many documents go through the body at once." },
@@ -73,6 +74,7 @@ function checkLoop(outer: Scope, around: Flow, syntax: tree.For): Loop {
   const variable = declare(scope, syntax.name, itemType(outer, source, syntax.name, declared));
   const flow = { ...around, inLoop: true, loop: { outer, effectsBefore: around.effects.length } };
   const body = checkSteps(scope, flow, syntax.body.steps);
+  checkLimitedProgress(outer, { variable, source, body });
   if (syntax.catch === undefined) return { variable, source, parallel, body };
   const document = { ...variable, type: optional(variable.type) };
   const handling = innerScope(outer, syntax.catch.span);

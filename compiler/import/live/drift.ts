@@ -1,7 +1,7 @@
 /** Compares a program's queries and writes with what its databases hold now. */
 import { asFailure } from "../../../runtime/failure.js";
 import type { SqlSession } from "../../../runtime/connectors/sql/session.js";
-import { type Column, findNamed } from "../../../runtime/connectors/sql/table.js";
+import { type Column, columnsOfFields } from "../../../runtime/connectors/sql/table.js";
 import { dataNameOf } from "../../check/profiles/data-names.js";
 import { literalIn, valueOf } from "../../check/types/literal-values.js";
 import { type Code, codes } from "../../diagnostics/codes.js";
@@ -87,6 +87,7 @@ export function databaseCalls(modules: readonly Module[]): DatabaseCall[] {
 /** The column of a field, as a run would find it. */
 function columnOf(
   columns: readonly Column[],
+  record: RecordType,
   field: Field,
   owner: string,
   span: Span,
@@ -94,7 +95,8 @@ function columnOf(
   isNeeded: boolean,
 ): Column | undefined {
   const name = dataNameOf(field);
-  const column = findNamed(columns, name);
+  const layouts = record.fields.map((other) => ({ key: other.name, name: dataNameOf(other) }));
+  const column = columnsOfFields(columns, layouts)[record.fields.indexOf(field)];
   if (column !== undefined) return column;
   const names = columns.map((candidate) => candidate.name);
   const meant = closest(name, names);
@@ -113,7 +115,7 @@ function compareTypes(field: Field, column: Column, use: "read" | "write", span:
 function compareRead(columns: readonly Column[], record: RecordType, span: Span, report: Report): void {
   for (const field of record.fields) {
     const mayLack = field.type.kind === "optional" || field.attributes?.default !== undefined;
-    const column = columnOf(columns, field, "the query's result", span, report, !mayLack);
+    const column = columnOf(columns, record, field, "the query's result", span, report, !mayLack);
     if (column !== undefined) compareTypes(field, column, "read", span, report);
   }
 }
@@ -134,7 +136,7 @@ function compareWrite(
   );
   const written = new Set<Column>();
   for (const field of fields) {
-    const column = columnOf(columns, field, table, span, report, true);
+    const column = columnOf(columns, value.type, field, table, span, report, true);
     if (column === undefined) continue;
     written.add(column);
     compareTypes(field, column, "write", span, report);
