@@ -1,6 +1,6 @@
 // node scripts/pack-runtime.mjs [FOLDER]: packs the runtime alone, as flowc-runtime, after a build.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
@@ -9,24 +9,28 @@ import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
 const folder = mkdtempSync(join(tmpdir(), "flowc-runtime-"));
 // What profiles and maps can need is inside the package, so that an app's bundler takes it along.
 const libraries = ["pino", "@opentelemetry/api", "fast-xml-parser", "papaparse", "croner", "hono", "@hono/node-server"];
+// Only code that the command line links uses these two.
+const { testing: _testing, threads: _threads, ...entries } = runtimeEntries("");
 await build({
   ...bundling,
-  entryPoints: runtimeEntries(""),
+  entryPoints: entries,
   outdir: folder,
   external: [...libraries, "nodemailer"],
   minify: true,
   charset: "utf8",
 });
 
-// Only the declarations that the entries lead to.
+// Only the declarations that the entries lead to, with comments on those that an app's own code uses.
+const documented =
+  /^(failure|host\/|process\/(process|execution)|documents\/document|formats\/profile|values\/(decimal|calendar|instant))/;
 const declarations = new Set(
-  Object.values(runtimeEntries("")).map((source) => relative("runtime", source).replace(/ts$/, "d.ts")),
+  Object.values(entries).map((source) => relative("runtime", source).replace(/ts$/, "d.ts")),
 );
 for (const path of declarations) {
-  const source = join("dist/types/runtime", path);
-  cpSync(source, join(folder, "types", path));
-  for (const [, target] of readFileSync(source, "utf8").matchAll(/"(\.[^"]*)\.js"/g))
-    declarations.add(join(dirname(path), `${target}.d.ts`));
+  const text = readFileSync(join("dist/types/runtime", path), "utf8").replace(/^ +/gm, "");
+  mkdirSync(join(folder, "types", dirname(path)), { recursive: true });
+  writeFileSync(join(folder, "types", path), documented.test(path) ? text : text.replace(/^\/\*\*.*?\*\/\n/gms, ""));
+  for (const [, target] of text.matchAll(/"(\.[^"]*)\.js"/g)) declarations.add(join(dirname(path), `${target}.d.ts`));
 }
 cpSync("LICENSE", join(folder, "LICENSE"));
 
