@@ -103,7 +103,18 @@ function argumentOf({ name, type, value }: { name: string; type: string; value?:
   return type === "datetime" ? new Date(number) : type === "integer" ? Math.trunc(number) : number;
 }
 
-/** Runs a map function, whose inputs and outputs are its variables. */
+/** Boomi lets a port have any name. A script cannot mention one that is no variable. */
+const isVariable = cached((name: string): boolean => {
+  if (!/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name)) return false;
+  try {
+    compileFunction(`var ${name};`);
+    return true;
+  } catch {
+    return false;
+  }
+});
+
+/** Runs a map function, whose inputs and outputs are its variables. An output may also be a property's id. */
 export function runMapScript(
   source: string,
   inputs: readonly { name: string; type: string; value?: Maybe }[],
@@ -111,12 +122,14 @@ export function runMapScript(
   properties: readonly Property[],
 ): (string | undefined)[] {
   const given = new Map(inputs.map((input) => [input.name, argumentOf(input)]));
-  const names = [...new Set([...given.keys(), ...outputs])];
-  const { results } = compiled(JSON.stringify([source, names]))(
+  const names = [...new Set([...given.keys(), ...outputs])].filter((name) => isVariable(name));
+  const { results, values } = compiled(JSON.stringify([source, names]))(
     names.map((name) => given.get(name) ?? null),
     properties,
   );
-  return outputs.map((name) => textOf(results[names.indexOf(name)]));
+  return outputs.map((name) =>
+    textOf(names.includes(name) ? results[names.indexOf(name)] : (values.get(name) ?? given.get(name))),
+  );
 }
 
 /** Runs a Data Process script on a batch. */

@@ -29,6 +29,18 @@ export function typeReadBy(mask: string): DateType | undefined {
   return types.find((type) => (compiled.problemFor(type, "read") ?? compiled.problemFor(type, "write")) === undefined);
 }
 
+const EPOCH = [
+  [/y/, "|yyyy", "|1970"],
+  [/[MD]/, "|MM", "|01"],
+  [/[dD]/, "|dd", "|01"],
+] as const;
+
+/** What to add to a mask that lacks a part of the date, and to its texts. Java takes such parts from 1 January 1970. */
+export function completionOf(mask: string): { mask: string; text: string } {
+  const lacking = EPOCH.filter(([letters]) => !letters.test(unquoted(mask)));
+  return { mask: lacking.map(([, field]) => field).join(""), text: lacking.map(([, , text]) => text).join("") };
+}
+
 export const writesInstants = (mask: string): boolean =>
   mask !== "" &&
   failureOf(() => dateMask(mask)) === undefined &&

@@ -4,11 +4,15 @@ import type { Component } from "./components.js";
 import { attribute, childOf, childrenOf, type Element, isTrue, within } from "./xml.js";
 
 const SECRET_WORDS =
-  "pass(?:word|wd|phrase)|pwd|secret|token|api[-_ ]?key|private[-_ ]?key|access[-_ ]?key|subscription[-_ ]?key|authorization|credentials?";
+  "pass(?:word|wd|phrase)|pwd|secret|token|(?:api|app|auth|private|access|subscription|consumer|shared|signing|encryption|license|functions)[-_ ]?key|authorization|credentials?";
 const SECRET_NAME = new RegExp(
-  `(?:${SECRET_WORDS})(?:[-_ ]?(?:value|key|header|string|\\d+))?$|(?:^|[-_. ])pass$`,
+  `(?:${SECRET_WORDS})(?:[-_ ]?(?:value|key|header|string|\\d+))?$|(?:^|[-_. ])(?:pass|auth|cookie)$`,
   "i",
 );
+/** `Password_Prod` and `API Key (test)` are credentials, while `Token_URL` only says something about one. */
+const QUALIFIED = new RegExp(`(?:${SECRET_WORDS})(?:[-_ ][a-z\\d]+| ?\\([^()/]*\\))$`, "i");
+const ABOUT =
+  /[-_ (](?:ur[il]|endpoint|path|host|type|name|id|user|length|count|time|date|ttl|expir\w*|timeout|scope|status|flag|valid|required|enabled|policy|reset|refresh|request|response|error|message|prefix)\)?$/i;
 const NAMED = `[\\w-]{0,40}?(?:${SECRET_WORDS})`;
 const SPELT_OUT = [
   new RegExp(`(\\(\\s{0,3}["'][\\w.]{0,60}?(${NAMED})["'],\\s{0,3}["'])([^"'{}$\\s][^"'{}\\n]*)(?=["'])`, "gi"),
@@ -18,10 +22,15 @@ const SPELT_OUT = [
   /(\b(password)\b\s?(?:is\s|:\s?))((?=[^\s\d]{0,60}\d)[^\s"'{}$<]{4,})/gi,
   /(\b(Bearer|Basic) )((?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{8,})/g,
   /(()\/\/[^/:\s]{1,200}:)([^/@\s{}]+)(?=@)/g,
+  /((?:^|[?&;])(sig|AccountKey)=)([\w%+/=-]{16,})/g,
+  /((?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks|office\.com\/(webhook)\w*)\/)([\w@/-]{16,})/g,
+  /(())\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:sk-|xox[abp]-|gh[ops]_|github_pat_|AIza)(?=[\w-]{0,80}\d)[\w-]{20,})/g,
   /(()jdbc:oracle:\w+:\w+\/)([^@\s]+)(?=@)/g,
 ];
 
 const PLACEHOLDER = new RegExp(`(${NAMED})\\W{1,8}\\{(\\d+)\\}`, "gi");
+
+const ENDS_IN_NAME = new RegExp(`(?:^|[?&;])(${NAMED})=$|^(Bearer|Basic) $`, "i");
 
 /** The marks in a text. The group is the variable's name. */
 export const MARK = /\uE000(\w*)\uE001/g;
@@ -29,7 +38,8 @@ export const MARK = /\uE000(\w*)\uE001/g;
 export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
 
 export const isSecretName = (name: string): boolean =>
-  SECRET_NAME.test(name.trim()) && !/(page|next|skip|sync|delta|continuation)[-_ ]?token/i.test(name);
+  (SECRET_NAME.test(name.trim()) || (QUALIFIED.test(name.trim()) && !ABOUT.test(name.trim()))) &&
+  !/(page|next|skip|sync|delta|continuation)[-_ ]?token/i.test(name);
 
 /** Words as the name of an environment variable. Letters that one cannot hold are spelt by number, so that names stay apart. */
 export function variableName(...words: string[]): string {
@@ -56,7 +66,7 @@ function hideNamedValues(node: Element, hide: Hide): void {
   const hideIn = (owner: Element, key: string, name: string): void => {
     if (attribute(owner, key) !== "") owner.attributes[key] = hide(attribute(owner, key), name);
   };
-  const names = ["propertyId", "processproperty", "headerName", "elementToSetName", "id", "key", "name"];
+  const names = ["propertyId", "processproperty", "headerName", "elementToSetName", "childKey", "id", "key", "name"];
   const secret = names
     .map((key) => attribute(node, key))
     .find(isSecretName)
@@ -68,7 +78,7 @@ function hideNamedValues(node: Element, hide: Hide): void {
   if (name !== undefined) {
     for (const key of ["value", "headerValue", "default", "defaultValue", "processpropertydefaultvalue"])
       hideIn(node, key, name);
-    const values = [node, ...childOf(node, "sourcevalues").children];
+    const values = [node, ...childrenOf(node, "parametervalue"), ...childOf(node, "sourcevalues").children];
     const literals = values.flatMap((value) => childrenOf(value, "staticparameter"));
     // The glue around a token, such as "Bearer ", is no secret.
     for (const literal of literals.filter(
@@ -76,7 +86,15 @@ function hideNamedValues(node: Element, hide: Hide): void {
     ))
       hideIn(literal, "staticproperty", name);
   }
-  if (node.name === "decision") {
+  if (node.name === "sourcevalues" || node.name === "pathElements") {
+    // A text in pieces may name a credential in one and give it in the next.
+    const key = node.name === "pathElements" ? "name" : "staticproperty";
+    const pieces = node.children.map((piece) => childrenOf(piece, "staticparameter")[0] ?? piece);
+    pieces.slice(1).forEach((piece, at) => {
+      const [, label, scheme] = ENDS_IN_NAME.exec(attribute(pieces[at], key)) ?? [];
+      if ((label ?? scheme) !== undefined && !isTrue(piece, "isVariable")) hideIn(piece, key, label ?? scheme);
+    });
+  } else if (node.name === "decision") {
     const compared = within(node)
       .map((each) =>
         attribute(each, "propertyId", "processproperty", "propertyLabel", "elementName").replace(/ \(.*|^.*\./g, ""),
@@ -166,7 +184,7 @@ function removeFrom(component: Component, all: readonly Component[], found: Map<
     if (!isProfile) hideNamedValues(node, hide);
     for (const [key, value = ""] of Object.entries(node.attributes)) {
       if (value === "" || (isProfile && key !== "comments" && key !== "description")) continue;
-      const isSecret = isSecretName(key) && !/^(true|false|NONE)$/.test(value);
+      const isSecret = isSecretName(key) && !/^(true|false|NONE)$/.test(value) && key !== "auth";
       node.attributes[key] = isSecret ? hide(value, key) : hideSpeltOut(value, hide);
     }
     if (node.text.trim() === "") continue;

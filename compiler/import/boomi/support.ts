@@ -21,6 +21,10 @@ fn orElse(value: text?, fallback: text) -> text {
 let given = value ?? ""
 if given == "" { fallback } else { given }
 }`,
+    followedBy: `/// The value with more text after it, if it is set.
+fn followedBy(value: text?, rest: text) -> text? {
+if value == null { absent } else { "\${value}\${rest}" }
+}`,
     boomiDate: `/// Reads a date in the form that it has inside a Boomi map, or in ISO 8601.
 fn boomiDate(value: text?) -> instant? {
 let given = filled(value)
@@ -48,7 +52,7 @@ extern fn asHtml(markup: text) -> html ${FROM}`,
 fn escapeJson(value: text) -> text { value.toJson().toText().slice(1, -1) }`,
     uniqueNumber: `/// Eighteen digits made from a UUID.
 extern fn uniqueNumber(id: text) -> text ${FROM}`,
-    runMapScript: `/// Runs the JavaScript of a map function, and gives its outputs.
+    runMapScript: `/// Runs the JavaScript of a map function, and gives its outputs. One that is named as a property gives that.
 extern fn runMapScript(source: text, inputs: [{ name: text, type: text, value: text? }], outputs: [text], properties: ${PROPERTIES}) -> [text?] ${FROM}`,
     runDocumentScript: `/// Runs the JavaScript of a Data Process shape, and gives the documents that it stored.
 extern fn runDocumentScript(source: text, documents: ${DOCUMENTS}, properties: ${PROPERTIES}) -> { documents: ${DOCUMENTS}, properties: ${PROPERTIES} } ${FROM}`,

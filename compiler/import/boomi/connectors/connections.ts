@@ -54,7 +54,8 @@ function databaseUrl(settings: Element): string {
 
 function httpLogin(settings: Element, env: (name: string) => string, warn: (text: string) => void): string[] {
   const kind = setting(settings, "authenticationType", "auth", "authType").toUpperCase();
-  if (kind === "" || kind === "NONE") return [];
+  // A custom login is in the variables of each operation.
+  if (kind === "" || kind === "NONE" || (kind === "CUSTOM" && settings.name === "HttpSettings")) return [];
   if (kind === "BASIC") return [`auth: basic(${env("user")}, ${env("password")})`];
   const grant = attribute(firstWithin(settings, "OAuth2Settings", "OAuth2Config"), "grantType");
   if (kind.startsWith("OAUTH") && grant === "client_credentials") {

@@ -2,9 +2,10 @@
 import { constant } from "../block.js";
 import { documentOf, written } from "../documents.js";
 import { note } from "../project.js";
+import { variableName } from "../secrets.js";
 import { asPresentText, asText, bare, piecesOf, required, template, type Value } from "../values.js";
 import { attribute, childOf, type Element, isTrue, within } from "../xml.js";
-import { setting } from "./connections.js";
+import { setting, settingsOf } from "./connections.js";
 import { parameterFor, type Reply, type Request, unable } from "./request.js";
 
 type Entry = readonly [name: string, value: Value];
@@ -18,18 +19,24 @@ function recordOf(option: string, entries: readonly Entry[]): string[] {
   return fields.length === 0 ? [] : [`${option}: { ${fields.join(", ")} }`];
 }
 
-/** A replacement variable: the shape's parameter for it, or the document property of its name. */
-const variable = (request: Request, input: Element, name: string): Value =>
-  parameterFor(request, input) ?? request.read(`dynamicdocument.${name}`);
+/** A replacement variable: a part of a custom login, the shape's parameter for it, or the document property of its name. */
+function variable(request: Request, input: Element, name: string): Value {
+  const settings = settingsOf(request.unit.project, attribute(request.action, "connectionId"));
+  if (attribute(settings, "authenticationType") === "CUSTOM" && /^(username|password)$/.test(name))
+    return request.read(`secret.${variableName(request.connection, name.replace("name", ""))}`);
+  return parameterFor(request, input) ?? request.read(`dynamicdocument.${name}`);
+}
 
 function customProperties(request: Request, id: string): Entry[] {
   const field = within(request.operation, "field").find((each) => attribute(each, "id") === id);
-  const given = (name: string): Value | undefined =>
-    request.parameters.find((parameter) => parameter.id === id && parameter.name === name)?.value;
-  return (field === undefined ? [] : within(field, "properties")).map((each) => [
-    attribute(each, "key"),
-    given(attribute(each, "key")) ?? constant(request, attribute(each, "value")),
-  ]);
+  const given = request.parameters.filter((parameter) => parameter.id === id && parameter.name !== "");
+  const fixed = (field === undefined ? [] : within(field, "properties")).filter((each) =>
+    given.every(({ name }) => name !== attribute(each, "key")),
+  );
+  return [
+    ...fixed.map((each): Entry => [attribute(each, "key"), constant(request, attribute(each, "value"))]),
+    ...given.map(({ name, value }): Entry => [name, value]),
+  ];
 }
 
 function pathOf(request: Request): Value[] {
@@ -51,6 +58,12 @@ export function callHttp(request: Request): Reply {
   if (!["get", "post", "put", "patch", "delete"].includes(method))
     return unable(`uses the method ${method.toUpperCase()}`);
   if (request.property("url", "httpUrl") !== undefined) return unable("takes its whole address from a property");
+  const variables = within(operation).filter((each) => isTrue(each, "isVariable"));
+  const fillsProfile = request.parameters.some((parameter) =>
+    variables.every((each) => parameterFor({ ...request, parameters: [parameter] }, each) === undefined),
+  );
+  if (fillsProfile && operation.name !== "GenericOperationConfig" && attribute(operation, "requestProfile") !== "")
+    return unable("builds its request from the shape's parameters");
   const hasBody =
     method !== "get" &&
     operation.name !== "HttpGetAction" &&

@@ -2,9 +2,9 @@
 import { type Place, unconverted } from "../block.js";
 import { type Document, documentOf, fieldOf } from "../documents.js";
 import { referenceTo } from "../profiles/access.js";
-import { type Project, referenced } from "../project.js";
+import { note, type Project, referenced } from "../project.js";
 import { asText, bare, optional, type Value } from "../values.js";
-import { attribute, childOf, type Element, nothing } from "../xml.js";
+import { attribute, childOf, type Element, isTrue, nothing } from "../xml.js";
 import { connectionOf, type Kind, kindOf } from "./connections.js";
 import { callDatabase } from "./database.js";
 import { callFiles } from "./files.js";
@@ -51,6 +51,8 @@ export function callConnector(
     attribute(action, "actionType") || attribute(operation, "customOperationType", "operationType")
   ).toUpperCase();
   const attributes = { ...operationBody(project, action).attributes, ...action.attributes };
+  if (isTrue(childOf(operationBody(project, action), "Archiving"), "enabled"))
+    note(place.unit, "differs", "The documents of an operation are not archived.");
   place.block.effectful();
   return connector({ ...place, ...given, action: { ...action, attributes }, operation, connection, verb });
 }

@@ -43,10 +43,8 @@ function scripted(made: Call): Value[] {
   const script = scriptOf(made, settings, valueName(names[0] ?? "map"));
   const variables = [...inputPorts(step).map((port) => attribute(port, "name").trim()), ...names];
   if (script.constant === undefined) return leave(made, script.problem ?? "", script.source);
-  if (variables.some((name) => !/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name)))
-    return leave(made, "has a port whose name is no variable");
-  if (computesNames(script) || processPropertiesIn(script, "set").length > 0)
-    return leave(made, "sets a property, or works out the name of one");
+  if (computesNames(script)) return leave(made, "works out the name of a property");
+  const sets = processPropertiesIn(script, "set");
   const inputs = inputPorts(step).map((port, at) => {
     const type =
       attribute(
@@ -60,10 +58,12 @@ function scripted(made: Call): Value[] {
     "runMapScript",
     script.constant,
     `[${inputs.join(", ")}]`,
-    `[${names.map(printText).join(", ")}]`,
-    propertiesCode(made, processPropertiesIn(script, "get")),
+    `[${[...names, ...sets].map(printText).join(", ")}]`,
+    // A property that it may set goes in too, and so keeps its value where it does not.
+    propertiesCode(made, [...new Set([...processPropertiesIn(script, "get"), ...sets])]),
   );
   const results = block.let(names.length === 1 ? `${names[0]} result` : "results", code, "[text?]");
+  sets.forEach((id, at) => made.write(id, optional(`${results}[${names.length + at}]`)));
   return names.map((_name, at) => optional(`${results}[${at}]`));
 }
 

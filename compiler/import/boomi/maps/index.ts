@@ -3,9 +3,10 @@ import { type Block, kept, unconverted } from "../block.js";
 import { loopsOf } from "../profiles/access.js";
 import { profileOf } from "../profiles/index.js";
 import { documentType, type Profile } from "../profiles/parts.js";
-import { docOf, note, type Unit } from "../project.js";
-import { attribute, childOf, isTrue } from "../xml.js";
-import { openBody, propertyParameters } from "./callable.js";
+import { docOf, note, referenced, type Unit } from "../project.js";
+import { processPropertiesIn } from "../scripts.js";
+import { attribute, childOf, type Element, firstWithin, isTrue } from "../xml.js";
+import { openBody, propertyParameters, writesOf } from "./callable.js";
 import { outputsOf, type Scope } from "./scope.js";
 import { entriesOf, type Plan, planFor, recordCode, repeated } from "./target.js";
 import { fieldsOf, isAggregate, isCounter, loopsAround, readWiring, type Wiring } from "./wiring.js";
@@ -35,6 +36,13 @@ function runSinks(scope: Scope): void {
   }
 }
 
+function setsProperties({ project }: Unit, step: Element): boolean {
+  const callee = referenced(project, attribute(step, "id"), "transform.function");
+  const script = referenced(project, attribute(firstWithin(step, "Scripting"), "componentId"), "script.");
+  const source = firstWithin(script?.component.body ?? step, "ScriptToExecute", "script").text;
+  return callee === undefined ? processPropertiesIn({ source }, "set").length > 0 : writesOf(callee).length > 0;
+}
+
 function takesRecords(wiring: Wiring, from: Profile | undefined, plan: Plan): boolean {
   const needsAll = [...wiring.inputs.keys()].some((step) => isAggregate(step) || isCounter(step));
   return (
@@ -55,7 +63,7 @@ function declarationOf(head: string, block: Block, type: string, result: string,
 export function convertMap(unit: Unit): Mapping | undefined {
   const { project, component } = unit;
   const [source, to] = ["fromProfile", "toProfile"].map((side) => profileOf(project, attribute(component.body, side)));
-  const wiring = readWiring(component.body, source, to);
+  const wiring = readWiring(component.body, source, to, (step) => setsProperties(unit, step));
   if (to === undefined) {
     const isEmpty = wiring.strays.length === 0;
     note(
@@ -115,6 +123,12 @@ export function convertMap(unit: Unit): Mapping | undefined {
       unit,
       "differs",
       "A join that finds several cached documents fails, where Boomi would write an occurrence for each.",
+    );
+  if (wiring.unused.length > 0)
+    note(
+      unit,
+      "remark",
+      `These functions feed nothing, and are left out: ${wiring.unused.map((step) => attribute(step, "name", "type")).join(", ")}.`,
     );
   runSinks(scope);
 

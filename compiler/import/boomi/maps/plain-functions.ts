@@ -1,6 +1,14 @@
 /** The map functions that work on their inputs alone: texts, numbers and dates. */
 import { printText } from "../../print.js";
-import { isNumberMask, mendedMask, patternCode, replacementCode, typeReadBy, writesInstants } from "../masks.js";
+import {
+  completionOf,
+  isNumberMask,
+  mendedMask,
+  patternCode,
+  replacementCode,
+  typeReadBy,
+  writesInstants,
+} from "../masks.js";
 import { INTERNAL_MASK } from "../support.js";
 import {
   asInstant,
@@ -86,10 +94,13 @@ function readDate(made: Call): Value | undefined {
   const text = filled(asText(value));
   if (mask.literal === undefined) return chained(text, call("toInstant", asPresentText(mask), '"UTC"'), "instant");
   const mended = mendedMask(made.unit, mask.literal);
-  const type = typeReadBy(mended);
-  if (type !== undefined)
-    return asInstant(chained(text, `to${type[0].toUpperCase()}${type.slice(1)}(${printText(mended)})`, type));
-  return undefined;
+  const rest = typeReadBy(mended) === undefined ? completionOf(mended) : { mask: "", text: "" };
+  const type = typeReadBy(mended + rest.mask);
+  const given = rest.text === "" ? text : optional(call("followedBy", text, printText(rest.text)));
+  return (
+    type &&
+    asInstant(chained(given, `to${type[0].toUpperCase()}${type.slice(1)}(${printText(mended + rest.mask)})`, type))
+  );
 }
 
 function formattedDate(made: Call): Value | Value[] {

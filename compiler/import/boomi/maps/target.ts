@@ -4,7 +4,7 @@ import { printText } from "../../print.js";
 import { constant } from "../block.js";
 import { instanceAt, listCode, type Loop, loopsOf, type Reference, valueAt } from "../profiles/access.js";
 import { type Instance, type Part, pathTo } from "../profiles/parts.js";
-import { asText, bare, chained, convert, filled, literal, orValue, type Value } from "../values.js";
+import { asInstant, asText, bare, chained, convert, filled, isDate, literal, orValue, type Value } from "../values.js";
 import { isTrue } from "../xml.js";
 import { placeIn } from "./callable.js";
 import { type Body, gathered, innerScope, type Scope, standingAt, valueOf } from "./scope.js";
@@ -141,7 +141,11 @@ function fieldCode(scope: Scope, part: Part, assignments: readonly Assignment[])
   const fallback = assignments.findLast((each) => each.fallback !== undefined)?.fallback;
   const given = assignments.flatMap(({ sources }) => sources.map((source) => valueOf(scope, source))).reverse();
   if (fallback !== undefined) given.push(constant(placeIn(scope.unit, scope.block), fallback));
-  const fitted = given.map((value) => (type === "text" ? filled(asText(value)) : convert(value, type)));
+  const fitted = given.map((value) => {
+    if (part.mask !== undefined && isDate(value.type))
+      return chained(asInstant(value), `format(${printText(part.mask)})`, "text");
+    return type === "text" ? filled(asText(value)) : convert(value, type);
+  });
   let value =
     fitted.reduceRight<Value | undefined>(
       (rest, each) => (rest === undefined ? each : orValue(each, rest)),

@@ -22,6 +22,8 @@ export interface Wiring {
   readonly inputs: ReadonlyMap<Element, ReadonlyMap<string, Source>>;
   /** The steps that are there for their effect. */
   readonly sinks: readonly Element[];
+  /** The steps that feed nothing and have no effect. */
+  readonly unused: readonly Element[];
   /** Lines to an element that the target profile does not have. */
   readonly strays: readonly Element[];
 }
@@ -45,7 +47,12 @@ function joinStep(join: Element): Element {
   ]);
 }
 
-export function readWiring(map: Element, from: Profile | undefined, to: Profile | undefined): Wiring {
+export function readWiring(
+  map: Element,
+  from: Profile | undefined,
+  to: Profile | undefined,
+  setsProperties: (step: Element) => boolean,
+): Wiring {
   const steps = new Map(childOf(map, "Functions").children.map((step) => [attribute(step, "key"), step]));
   const inputs = new Map([...steps.values()].map((step) => [step, new Map<string, Source>()]));
   const fieldAt = (line: Element, key: string, instance: string): Source => {
@@ -99,8 +106,15 @@ export function readWiring(map: Element, from: Profile | undefined, to: Profile 
     const assignment = assignmentFor(fallback);
     if (assignment !== undefined) assignment.fallback = attribute(fallback, "value");
   }
-  const sinks = [...steps.values()].filter((step) => outputPorts(step).length === 0);
-  return { assignments: [...assignments.values()], inputs, sinks, strays };
+  const used = new Set(childOf(map, "Mappings").children.map((line) => steps.get(attribute(line, "fromFunction"))));
+  // A user-defined function runs only if a line touches it.
+  const runs = (step: Element): boolean => attribute(step, "type") !== "userdefined" || inputs.get(step)!.size > 0;
+  const idle = [...steps.values()].filter((step) => !used.has(step));
+  const sinks = idle.filter(
+    (step) => runs(step) && (outputPorts(step).length === 0 || (inputs.get(step)!.size > 0 && setsProperties(step))),
+  );
+  const unused = idle.filter((step) => !sinks.includes(step));
+  return { assignments: [...assignments.values()], inputs, sinks, unused, strays };
 }
 
 /** What feeds the input of a step at a position. */

@@ -7,7 +7,7 @@ import { subscription } from "../connectors/messaging.js";
 import { documentOf } from "../documents.js";
 import { docOf, known, learn, note, type Project, type Unit } from "../project.js";
 import { isProcessProperty, propertyName, stateOf } from "../properties.js";
-import { attribute, childOf, nothing, within } from "../xml.js";
+import { attribute, childOf, isTrue, nothing, within } from "../xml.js";
 import { type Graph, reachedFrom, readGraph, type Shape, titleOf } from "./graph.js";
 import { each } from "./loops.js";
 import { Path } from "./path.js";
@@ -117,6 +117,8 @@ function reportOn(unit: Unit, { shapes, start }: Graph): void {
       "remark",
       `No outcome leads to these shapes, which are left out: ${passedOver.map(titleOf).join(", ")}.`,
     );
+  if (isTrue(unit.component.body, "stopProcessingIfZeroDocuments"))
+    note(unit, "differs", "A shape that gives no documents ends its own path, and later paths still run.");
   const texts = notes
     .map(({ element }) => within(element, "noteText")[0]?.text.trim() ?? "")
     .filter((text) => text !== "");

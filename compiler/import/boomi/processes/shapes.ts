@@ -45,8 +45,10 @@ export function connectorAction(path: Path, shape: Shape): void {
         : parameterValue(path, given),
   }));
   const prefix = `connector.${attribute(settings, "connectorType")}.`.toLowerCase();
+  const asked: string[] = [];
   const property = (...names: string[]): Value | undefined => {
     const ids = names.map((name) => prefix + name.toLowerCase());
+    asked.push(...ids);
     const id = [...path.properties.keys(), ...known(path.unit.project, "connector properties")].find((other) =>
       ids.includes(other.toLowerCase()),
     );
@@ -64,6 +66,9 @@ export function connectorAction(path: Path, shape: Shape): void {
     property,
   });
   if (reply.kind === "unconverted") return leave(path, shape, reply.problem);
+  for (const id of known(path.unit.project, "connector properties"))
+    if (path.properties.has(id) && id.toLowerCase().startsWith(prefix) && !asked.includes(id.toLowerCase()))
+      differs(path, `${titleOf(shape)} makes no use of the property ${id}.`);
   if (reply.kind === "one") return onward(path.with({ document: reply.document }, reply.properties), shape);
   const item = path.block.name(reply.item);
   each(path, `${item}${reply.type === undefined ? "" : `: ${reply.type}`} in ${reply.source}`, (inner) => {

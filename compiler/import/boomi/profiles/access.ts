@@ -117,7 +117,7 @@ export function decode(place: Pick<Place, "unit" | "block">, profile: Profile, s
     return place.block.typedLet(profile.root.type, documentType(profile), template(['{"items":', required(text), "}"]));
   if (kind !== "csv" || options?.header === false)
     return place.block.typedLet(profile.root.type, documentType(profile), source);
-  const quote = options?.quote === "'" ? "'" : '"';
+  const quote = typeof options?.quote === "string" ? options.quote : '"';
   const header = profile.root.children.map(({ label }) =>
     /^[\w ]+$/.test(label) ? label : quote + label.replaceAll(quote, quote + quote) + quote,
   );

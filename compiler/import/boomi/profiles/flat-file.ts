@@ -107,7 +107,11 @@ function delimitedFormat(profile: Profile, hasHeader: boolean): Profile["format"
   let delimiter = named ?? (attribute(options, "fileDelimiterSpecial") || ",");
   if (attribute(options, "fileDelimiter").startsWith("byte") && /^\d{1,2}$/.test(delimiter))
     delimiter = String.fromCharCode(Number(delimiter));
-  const quote = attribute(options, "textQualifier").includes("single") ? "'" : undefined;
+  const qualifier = attribute(options, "textQualifier");
+  const names = within(profile.unit.component.body, "FlatFileElement").map((field) => attribute(field, "name"));
+  // Without a qualifier a quote is data. Only a header whose names hold the delimiter cannot do without one.
+  const isBare = qualifier === "na" && !(hasHeader && names.some((name) => name.includes(delimiter)));
+  const quote = isBare ? "" : qualifier.includes("single") ? "'" : undefined;
   if (!/^[^\r\n]$/u.test(delimiter) || delimiter === (quote ?? '"')) {
     hold(profile, `The delimiter ${JSON.stringify(delimiter)} is not a single plain character.`);
     delimiter = ",";
@@ -121,7 +125,7 @@ function delimitedFormat(profile: Profile, hasHeader: boolean): Profile["format"
   note(
     profile.unit,
     "differs",
-    "Cells are quoted only where they have to be, and a row with too many or too few cells fails.",
+    `${isBare ? "A value that holds the delimiter or a line break cannot be written" : "Cells are quoted only where they have to be"}, and a row with too many or too few cells fails.`,
   );
   return { kind: "csv", options: { delimiter, header: hasHeader ? undefined : false, quote, formulas: "keep" } };
 }

@@ -3,7 +3,7 @@ import { distinctNames, fieldName, typeName } from "../../names.js";
 import type { FieldModel, ProfileModel, Setting } from "../../model.js";
 import { printProfile, printText } from "../../print.js";
 import { descriptionOf } from "../components.js";
-import { isNumberMask, mendedMask, typeReadBy } from "../masks.js";
+import { isNumberMask, mendedMask, typeReadBy, writesInstants } from "../masks.js";
 import { claim, note, type Unit } from "../project.js";
 import type { ValueType } from "../values.js";
 import { attribute, childOf, type Element, isTrue, whole, within } from "../xml.js";
@@ -21,6 +21,8 @@ export interface Part {
   /** Unset for a record. */
   scalar?: ValueType;
   places?: number;
+  /** The mask of a date that is kept as text, such as a year and a month. */
+  mask?: string;
   /** The value that marks its kind of line. */
   tag?: string;
   isList: boolean;
@@ -106,12 +108,14 @@ function makeDate(unit: Unit, part: Part, written: string): void {
       format: mask || undefined,
       zone: type === "instant" ? "UTC" : undefined,
     });
-  else if (mask !== "")
+  else if (mask !== "") {
+    if (writesInstants(mask)) part.mask = mask;
     note(
       unit,
       "differs",
       `Dates with the mask ${mask} are kept as text, since it does not spell a whole date or time.`,
     );
+  }
 }
 
 /** Gives a part the type, mask and lengths that its element declares. */

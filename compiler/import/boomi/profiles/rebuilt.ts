@@ -13,7 +13,8 @@ interface Mentions {
 const shownPath = (shown: string): string => /\((.*\/.*)\)$/.exec(shown)?.[1] ?? shown;
 
 function typeOf({ type, paths }: Mentions): string {
-  const all = [...paths.values()];
+  // A default names its element by key alone, which says nothing of the format.
+  const all = [...paths.values()].filter(({ length }) => length > 1);
   if (/^profile\.(json|xml|flatfile|db)$/.test(type)) return type;
   if (all.length === 0 || all.some(([, second]) => second === "Object" || second === "Array")) return "profile.json";
   if (all.every(([, second]) => second === "Elements")) return "profile.flatfile";
@@ -70,7 +71,7 @@ export function rebuildProfiles(
   isThere: (id: string) => boolean,
 ): Map<string, Component> {
   const missing = new Map<string, Mentions>();
-  const mention = (id: string, name: string, type: string, key = "", path = ""): void => {
+  const mention = (id: string, name: string, type: string, key = "", path = "", keyPath = ""): void => {
     if (id === "" || isThere(id)) return;
     const mentions = missing.get(id) ?? { name, type: "", paths: new Map<string, string[]>() };
     missing.set(id, mentions);
@@ -80,9 +81,14 @@ export function rebuildProfiles(
       .map((part) => part.replace(/\[.*\]$/, ""))
       .filter((part) => part !== "")
       .slice(0, 100);
+    // With more names than keys, the field's own name has a slash in it.
+    const depth = keyPath.split("@key").length - 1;
+    if (depth === 3 && names.length > depth && /^(Elements|Fields)$/.test(names[1]))
+      names.push(names.splice(2).join("/"));
     if (key !== "" && (names.length > 0 || !mentions.paths.has(key)))
       mentions.paths.set(key, names.length > 0 ? names : [`element${key}`]);
   };
+  const isFromCache = (line: Element, side: string): boolean => /^[1-9]/.test(attribute(line, `${side}CacheJoinKey`));
   for (const { name, body } of components.filter(({ type }) => !type.startsWith("profile."))) {
     for (const node of [body, ...within(body)]) {
       const type = attribute(node, "profileType")
@@ -103,8 +109,15 @@ export function rebuildProfiles(
           const profile = attribute(node, `${side}Profile`);
           mention(profile, `${name} ${role}`, "");
           for (const each of within(node, "Mapping")) {
-            if (attribute(each, `${side}Type`) !== "function" && attribute(each, `${side}CacheJoinKey`) === "")
-              mention(profile, "", "", attribute(each, `${side}Key`), attribute(each, `${side}NamePath`));
+            if (attribute(each, `${side}Type`) !== "function" && !isFromCache(each, side))
+              mention(
+                profile,
+                "",
+                "",
+                attribute(each, `${side}Key`),
+                attribute(each, `${side}NamePath`),
+                attribute(each, `${side}KeyPath`),
+              );
           }
         }
         for (const each of within(node, "Default"))

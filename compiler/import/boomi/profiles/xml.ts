@@ -15,7 +15,16 @@ interface Schema {
   readonly isInType: boolean;
 }
 
-const membersOf = (parent: Element): Element[] => childrenOf(parent, "XMLElement", "XMLAttribute");
+/** A node that only groups elements, such as a choice, has no tag in the data. Its members repeat if it does. */
+function membersOf(parent: Element): Element[] {
+  return parent.children.flatMap((child) => {
+    if (child.name === "XMLElement" || child.name === "XMLAttribute") return child;
+    const most = whole(child, "maxOccurs", 1);
+    const members = membersOf(child);
+    if (most < 0 || most > 1) for (const member of members) member.attributes.maxOccurs = "-1";
+    return members;
+  });
+}
 
 function nameOf({ profile }: Schema, node: Element): string {
   const name = attribute(node, "name")
