@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { importBoomi } from "../../compiler/import/boomi/index.js";
 import { isSecretName } from "../../compiler/import/boomi/secrets.js";
@@ -5,6 +6,9 @@ import {
   connect,
   connection,
   csv,
+  database,
+  noData,
+  statement,
   dpp,
   generic,
   give,
@@ -221,4 +225,51 @@ test("credentials are found by a qualified name, by the piece before them, and b
   expect(
     ["API Key (test)", "DPP_TOKEN_CRM", "Token_URL", "Password Length", "Token Refresh Time"].map(isSecretName),
   ).toEqual([true, true, false, false, false]);
+});
+
+test("a file may hold several components, one after another", async () => {
+  const { report } = await imported(`${json("One", "a")}\n${json("Two", "b")}`);
+  expect(report.components.map(({ name, type }) => [name, type])).toEqual([
+    ["One", "profile.json"],
+    ["Two", "profile.json"],
+  ]);
+});
+
+test("a database read honours its link element, its row limit, named parameters and a Dynamic Get", async () => {
+  const rows = "SELECT 'a' AS team, 'x' AS who UNION ALL SELECT 'a', 'y' UNION ALL SELECT 'b', 'z'";
+  const reading = (name, type, settings, given = {}) => [
+    operation(`${name} get`, type, settings),
+    process(name, [noData, connect(type, "Get", "Db", `${name} get`, given), ...say("{1}", current)]).replaceAll(
+      /elementToSetId="(\w+)"/g,
+      'elementToSetName="$1 (Root/Object/$1)"',
+    ),
+  ];
+  const { run, folder } = await load([
+    connection("Db", "dbv2", tag("GenericConnectionConfig")),
+    database("Rows", "dbread", statement("select", { sql: rows, fields: ["team", "who"] })),
+    ...reading(
+      "Linked",
+      "database",
+      tag("DatabaseGetAction", { batchCount: 1 }, tag("ReadProfile", { profileId: "Rows", linkElementKey: "team" })),
+    ),
+    ...reading("Limited", "dbv2", generic({}, { query: rows, maxRows: 1 })),
+    ...reading("Named", "dbv2", generic({}, { query: "SELECT $one || $two AS both" }), { two: "2", one: "1" }),
+    ...reading(
+      "Dynamic",
+      "dbv2",
+      generic({}, { GetType: "Dynamic Get", query: "select name from pragma_function_list" }),
+      { name: "typeof" },
+    ),
+  ]);
+  const env = { DB_URL: `sqlite:${join(folder, "empty.db")}` };
+  const results = async (name) => (await run(name, {}, env)).map((text) => JSON.parse(text));
+  expect(await results("Limited")).toEqual([{ team: "a", who: "x" }]);
+  expect(await results("Named")).toEqual([{ both: "12" }]);
+  expect(await results("Dynamic")).toEqual([{ name: "typeof" }]);
+  expect((await run("Linked", {}, env)).map((text) => text.match(/[xyz]/g).join(""))).toEqual(["xy", "z"]);
+});
+
+test("a REST connection's kind of login is no credential", async () => {
+  const settings = tag("GenericConnectionConfig", {}, tag("field", { id: "auth", value: "BASIC" }));
+  expect((await imported(connection("Shop", "x-rest-prod", settings))).source).toContain("auth: basic(");
 });

@@ -51,6 +51,9 @@ function componentOf(envelope: Element, path: string): Component {
 
 /** The components of one file. Throws if it has none. */
 export function readComponents(path: string, text: string): Component[] {
+  // Replies of the API that were saved one after another each have a declaration.
+  const documents = text.split(/(?<=<\/(?:\w+:)?Component>)\s*(?=<\?xml )/);
+  if (documents.length > 1) return documents.flatMap((document) => readComponents(path, document));
   const file = parseXml(text);
   const root = childOf(file, "Component");
   const envelopes = root === nothing ? within(file, "Component") : [root];

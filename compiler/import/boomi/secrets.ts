@@ -6,7 +6,7 @@ import { attribute, childOf, childrenOf, type Element, isTrue, within } from "./
 const SECRET_WORDS =
   "pass(?:word|wd|phrase)|pwd|secret|token|(?:api|app|auth|private|access|subscription|consumer|shared|signing|encryption|license|functions)[-_ ]?key|authorization|credentials?";
 const SECRET_NAME = new RegExp(
-  `(?:${SECRET_WORDS})(?:[-_ ]?(?:value|key|header|string|\\d+))?$|(?:^|[-_. ])(?:pass|auth|cookie)$`,
+  `(?:${SECRET_WORDS})(?:[-_ ]?(?:value|key|header|string|\\d+))?$|(?:^|[-_. ])(?:pass|cookie)$|[-_.]auth$`,
   "i",
 );
 /** `Password_Prod` and `API Key (test)` are credentials, while `Token_URL` only says something about one. */
@@ -184,7 +184,7 @@ function removeFrom(component: Component, all: readonly Component[], found: Map<
     if (!isProfile) hideNamedValues(node, hide);
     for (const [key, value = ""] of Object.entries(node.attributes)) {
       if (value === "" || (isProfile && key !== "comments" && key !== "description")) continue;
-      const isSecret = isSecretName(key) && !/^(true|false|NONE)$/.test(value) && key !== "auth";
+      const isSecret = isSecretName(key) && !/^(true|false|NONE)$/.test(value);
       node.attributes[key] = isSecret ? hide(value, key) : hideSpeltOut(value, hide);
     }
     if (node.text.trim() === "") continue;

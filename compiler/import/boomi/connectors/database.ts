@@ -10,7 +10,7 @@ import { boundSql, procedureSql, withNamedColumns } from "../sql-text.js";
 import { convert, optional, template, type Value } from "../values.js";
 import { attribute, childOf, type Element, whole, within } from "../xml.js";
 import { connectionOf, setting } from "./connections.js";
-import { parameterFor, passed, profileAt, type Reply, type Request, unable } from "./request.js";
+import { type Parameter, parameterFor, passed, profileAt, type Reply, type Request, unable } from "./request.js";
 
 const MISCOUNTED = "has SQL whose placeholders do not match its values";
 
@@ -72,14 +72,22 @@ function typed(value: Value | undefined, input: Element): Value | undefined {
   return value && convert(value, type === "number" ? "decimal" : type === "datetime" ? "datetime" : value.type);
 }
 
-/** Rows in documents of `size` each; with none, all in one. */
-function inDocuments({ block }: Request, profile: Profile, source: string, size: number, most: number): Reply {
+/** Rows in documents of `size` each; with none, all in one. Rows that agree on the link element count as one. */
+function inDocuments({ block, operation }: Request, profile: Profile, source: string): Reply {
+  const [size, most] = [whole(operation, "batchCount"), whole(operation, "maxRows")];
+  const link =
+    size > 0 ? profile.parts.get(attribute(childOf(operation, "ReadProfile"), "linkElementKey") || "none") : undefined;
   const open = (_place: Place, item: string): { document: Document } => ({
-    document: documentOf(size === 1 ? `[${item}]` : item, profile),
+    document: documentOf(size === 1 && link === undefined ? `[${item}]` : item, profile),
   });
-  if (size === 1 && most <= 0) return { kind: "many", item: "row", type: profile.root.type, source, open };
+  if (size === 1 && most <= 0 && link === undefined)
+    return { kind: "many", item: "row", type: profile.root.type, source, open };
   const rows = block.typedLet("rows", `[${profile.root.type}]`, source) + (most > 0 ? `.slice(0, ${most})` : "");
   const all = block.name("all");
+  if (link !== undefined) {
+    const groups = `${rows}.groupBy(each => each.${link.name}).chunk(${size})`;
+    return { kind: "many", item: "batch", source: `${groups}.map(${all} => ${all}.flatMap(each => each.items))`, open };
+  }
   return {
     kind: "many",
     item: "batch",
@@ -90,11 +98,9 @@ function inDocuments({ block }: Request, profile: Profile, source: string, size:
 }
 
 function legacyGet(request: Request, profile: Profile): Reply {
-  const { operation, connection } = request;
+  const { connection } = request;
   const statements = statementsOf(profile);
   if (statements.length !== 1) return unable("reads with several statements");
-  if (within(operation, "LinkElement").length > 0 || attribute(operation, "linkElement") !== "")
-    return unable("groups its rows by a link element");
   const inputs = within(statements[0], "DBParameter").filter((input) => !/out|return/i.test(attribute(input, "mode")));
   const values = inputs.flatMap((input) => typed(parameterFor(request, input), input) ?? []);
   const procedure = attribute(statements[0], "storedProcedure");
@@ -104,13 +110,7 @@ function legacyGet(request: Request, profile: Profile): Reply {
       ? boundSql(text.trim() === "" && procedure !== "" ? procedureSql(procedure, values.length) : text, values)
       : undefined;
   if (sql === undefined) return unable(MISCOUNTED);
-  return inDocuments(
-    request,
-    profile,
-    `${connection}.query(${sql})`,
-    whole(operation, "batchCount"),
-    whole(operation, "maxRows"),
-  );
+  return inDocuments(request, profile, `${connection}.query(${sql})`);
 }
 
 const OPERATORS = new Map(
@@ -169,11 +169,24 @@ function legacySend(request: Request, profile: Profile): Reply {
   return passed(request, `transaction ${request.connection} {\n${loops.join("")}}`);
 }
 
+/** A shape shows an input as `id (Root/Object/id)`. */
+const columnFor = ({ name }: Parameter): string => name.replace(/ \(.*/, "");
+
+/** The SQL of a Dynamic Get, if it is known before a document comes: each of the shape's parameters is a condition. */
+function dynamicGet({ operation, parameters, document, verb }: Request): string | undefined {
+  const text = setting(operation, "query").trim() || `SELECT * FROM ${attribute(operation, "objectTypeId")}`;
+  if (verb !== "GET" || !/^select\b/i.test(text)) return undefined;
+  if (parameters.length === 0) return document.code === '""' ? text : undefined;
+  const columns = parameters.map(columnFor);
+  return /\bfrom\s+[\w.]+$/i.test(text) && columns.every((column) => /^\w+$/.test(column))
+    ? `${text} WHERE ${columns.map((column) => `${column} = ?`).join(" AND ")}`
+    : undefined;
+}
+
 /** Database V2, whose documents are JSON. Its values are the shape's parameters, or else the request's fields. */
 function versionTwo(request: Request): Reply {
   const { operation, connection, document, block } = request;
   const [input, output] = [profileAt(request, "request"), profileAt(request, "response")];
-  const text = setting(operation, "query");
   const isDynamic = setting(operation, "GetType", "InsertionType", "UpdateType", "DeleteType", "Type").startsWith(
     "Dynamic",
   );
@@ -183,13 +196,19 @@ function versionTwo(request: Request): Reply {
       request,
       `${connection}.insert(${printText(attribute(operation, "objectTypeId"))}, ${readAs(request, document, input)})`,
     );
-  if (isDynamic) return unable("makes its SQL from each document");
+  const text = isDynamic ? dynamicGet(request) : setting(operation, "query");
+  if (text === undefined) return unable("makes its SQL from each document");
+  if (setting(operation, "INClause") === "true") return unable("binds a list to an IN clause");
+  if (setting(operation, "linkElement") !== "") return unable("groups its rows by a link element");
   const names: string[] = [];
   const positional = text.replace(/'[^']*'|\$([\w.]+)/g, (found, name?: string) =>
     name === undefined ? found : (names.push(name), "?"),
   );
   const count = positional.replace(/'[^']*'/g, "").split("?").length - 1;
-  let values = request.parameters.map(({ value }) => value);
+  const byName = names.flatMap((name) => request.parameters.find((each) => columnFor(each) === name) ?? []);
+  let values = (names.length > 0 && byName.length === names.length ? byName : request.parameters).map(
+    ({ value }) => value,
+  );
   if (values.length === 0 && count > 0 && input !== undefined && isFlat) {
     const parts =
       names.length === 0
@@ -215,24 +234,20 @@ function versionTwo(request: Request): Reply {
       ),
     };
   }
+  const most = Number(setting(operation, "maxRows"));
+  const eachRow = (type: string, documentFor: (row: string) => Document): Reply => {
+    const query = `${connection}.query(${sql})`;
+    const rows =
+      most > 0
+        ? { source: `${block.typedLet("rows", `[${type}]`, query)}.slice(0, ${most})` }
+        : { type, source: query };
+    return { kind: "many", item: "row", ...rows, open: (_place, row) => ({ document: documentFor(row) }) };
+  };
   if (output !== undefined && !output.root.isList && output.root.children.length > 0)
-    return {
-      kind: "many",
-      item: "row",
-      type: output.root.type,
-      source: `${connection}.query(${sql})`,
-      open: (_place, row) => ({ document: documentOf(row, output) }),
-    };
+    return eachRow(output.root.type, (row) => documentOf(row, output));
   if (columns === undefined) return unable("selects every column, and has no response profile that names them");
   note(request.unit, "differs", "With no response profile, every column of a row is read as text.");
-  const type = rowType(columns);
-  return {
-    kind: "many",
-    item: "row",
-    type,
-    source: `${connection}.query(${sql})`,
-    open: (_place, row) => ({ document: documentOf(`${row}.toText()`, "text") }),
-  };
+  return eachRow(rowType(columns), (row) => documentOf(`${row}.toText()`, "text"));
 }
 
 export function callDatabase(request: Request): Reply {

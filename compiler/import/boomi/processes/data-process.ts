@@ -160,7 +160,10 @@ function combine(step: Step): void {
   if (profile === undefined || list === undefined)
     return giveUp(step, "combines by a profile that is not in the export");
   const steps = pathTo(list);
-  if (steps.some((part) => part.isList && part !== list) || attribute(options, "combineIntoNewProfile") === "true")
+  const isElsewhere =
+    attribute(options, "combineIntoNewProfile") === "true" ||
+    !["", "null", attribute(options, "linkElementKey")].includes(attribute(options, "combineIntoLinkElementKey"));
+  if (steps.some((part) => part.isList && part !== list) || isElsewhere)
     return giveUp(step, "combines inside another list, or into another profile");
   gather(
     path.with({ document: documentOf(readAs(path, path.document, profile), profile) }),
