@@ -16,9 +16,15 @@ export function report(diagnostics: readonly Diagnostic[]): void {
   throw new Exit(WRONG);
 }
 
-/** A workspace that has passed the checker. */
-export function checked(workspace: Workspace, warn = true): CheckedProject {
+function isMissingSample({ checked: files }: CheckedProject, { code, file, span }: Diagnostic): boolean {
+  const tests = files.get(file.path)?.syntax.declarations.filter(({ kind }) => kind === "test") ?? [];
+  return code === "missing-file" && tests.some((test) => test.span.start <= span.start && span.end <= test.span.end);
+}
+
+/** A workspace that has passed the checker. Without `tests`, it may lack the files that only its tests embed, as a deployed one does. */
+export function checked(workspace: Workspace, { warn = true, tests = true } = {}): CheckedProject {
   const project = checkProject(workspace.entries, workspace);
-  if (warn || hasErrors(project.diagnostics)) report(project.diagnostics);
+  const diagnostics = project.diagnostics.filter((found) => tests || !isMissingSample(project, found));
+  if (warn || hasErrors(diagnostics)) report(diagnostics);
   return project;
 }

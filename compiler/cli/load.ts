@@ -72,7 +72,8 @@ async function compileProgram(
     inputs[resolve(workspace.root, path)] = hashOf(content);
     return content;
   };
-  const { code, scripts } = await link(workspace.root, checked({ ...workspace, read }, warn).modules, options);
+  const { modules } = checked({ ...workspace, read }, { warn, tests: options.tests ?? false });
+  const { code, scripts } = await link(workspace.root, modules, options);
   for (const script of scripts) inputs[script] = hashOf(workspace.read(script));
   return store(folder, key, code, inputs);
 }

@@ -109,3 +109,11 @@ describe("run", () => {
     expect(await after({ "app/mark.ts": 'export const mark = () => "?";' })).toBe("two b?\n");
   });
 });
+
+test("a file that only a test embeds is needed by `test` and not by `run`", async () => {
+  const folder = folderWith({
+    "a.flow": 'process Main() -> [text] { yield "ran" }\ntest "sample" { expect embed("./gone.txt").toText() == "" }',
+  });
+  expect((await flowc(folder, ["run", "a.flow"])).stdout).toBe("ran\n");
+  expect((await flowc(folder, ["test"])).stderr).toContain("missing-file");
+});

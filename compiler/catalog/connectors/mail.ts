@@ -32,7 +32,12 @@ export const mail: Connector = {
     {
       name: "send",
       parameters: [
-        { name: "from", type: text, option: true, doc: "The sender: `ann@example.com` or `Ann <ann@example.com>`." },
+        {
+          name: "from",
+          type: text,
+          option: true,
+          doc: "The sender: `stock@example.com` or `Stock <stock@example.com>`.",
+        },
         addresses("to", "The recipients.", false),
         addresses("cc", "Who gets a copy."),
         addresses("bcc", "Who gets a copy that the others do not see."),

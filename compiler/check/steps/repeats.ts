@@ -32,7 +32,7 @@ function warn(scope: Scope, { process, retry }: Flow, effect: Effect): void {
   report(scope, "repeated-write", effect.span, message, {
     hint: canUpsert
       ? "use `upsert` with a key, which is safe to repeat"
-      : "give it an id by which its receiver can tell a repeat",
+      : "put an id in what is sent, by which its receiver can tell a repeat",
   });
 }
 
