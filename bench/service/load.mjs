@@ -24,7 +24,8 @@ export async function postOrders(port, count) {
         if (reply.length >= 12 && !reply.startsWith("HTTP/1.1 200")) return reject(new Error(reply));
         const start = reply.indexOf("\r\n\r\n") + 4;
         if (start < 4 || reply.length < start + Number(/content-length: (\d+)/i.exec(reply)[1])) return;
-        if (id % CHECKED_EVERY === 0) deepStrictEqual(JSON.parse(reply.slice(start)), toInvoice(JSON.parse(orderText(id))));
+        if (id % CHECKED_EVERY === 0)
+          deepStrictEqual(JSON.parse(reply.slice(start)), toInvoice(JSON.parse(orderText(id))));
         reply = "";
         send();
       });

@@ -8,7 +8,12 @@ import { toInvoice } from "./orders.mjs";
 const userDir = process.argv[2];
 const nodes = [
   { id: "in", type: "http in", url: "/quote", method: "post", wires: [["map"]] },
-  { id: "map", type: "function", func: `msg.payload = (${toInvoice})(msg.payload); return msg;`, wires: [["out"]] },
+  {
+    id: "map",
+    type: "function",
+    func: `msg.payload = (${toInvoice.toString()})(msg.payload); return msg;`,
+    wires: [["out"]],
+  },
   { id: "out", type: "http response", wires: [] },
 ];
 mkdirSync(userDir, { recursive: true });

@@ -20,7 +20,11 @@ test("profiles and maps are plain functions", () => {
 
 test("a process takes a stream, and rejects with the place of a bad row", async () => {
   const invoices = await Bill.run({ input: createReadStream(sample("billing/orders.csv")) });
-  expect(invoices.map(({ id, total }) => `${id} ${total}`)).toEqual(["1001 0.30", "1002 648.00", "1004 799.60"]);
+  expect(invoices.map(({ id, total }) => `${id} ${total.toString()}`)).toEqual([
+    "1001 0.30",
+    "1002 648.00",
+    "1004 799.60",
+  ]);
   const failure = await Bill.run({ input: readFileSync(sample("billing/mistyped.csv")) }, { logger }).catch(
     (thrown) => thrown,
   );

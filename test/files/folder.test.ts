@@ -82,8 +82,7 @@ describe("a local folder", () => {
     const { execute, disk, contents } = await connectTo(placeOnDisk());
     const options = { ifExists: "append" } as const;
     await execute(async (run) => {
-      for (const id of [1, 2])
-        await disk.write(run, site, "a.csv", Row.toDocument({ id }), options);
+      for (const id of [1, 2]) await disk.write(run, site, "a.csv", Row.toDocument({ id }), options);
     });
     expect(await contents()).toEqual({ "a.csv": "id\n1\n2\n" });
   });

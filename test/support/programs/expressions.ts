@@ -255,7 +255,8 @@ function cast(type: Type, place: Place) {
 /** An expression that has the type wherever it stands. Unless `exact`, it may be a literal, whose type can give way. */
 export function own(type: Type, place: Place, exact = false): string {
   const { dice, daring, functions } = place.world;
-  if (daring && dice.oneIn(4)) return dice.oneIn(12) ? own(anyType(place.world), deeper(place)) : built(type, deeper(place));
+  if (daring && dice.oneIn(4))
+    return dice.oneIn(12) ? own(anyType(place.world), deeper(place)) : built(type, deeper(place));
   const path = () => pathWhere(place, (found) => isSame(found, type))?.code;
   if (place.depth <= 0) {
     const isPlain =
