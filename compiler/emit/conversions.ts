@@ -192,7 +192,9 @@ export function templateCode({ parts, type, span }: Node<"template">, scope: Sco
 export function statementCode(node: Expression, scope: Scope): string {
   const parts = node.kind === "template" ? node.parts : [node.kind === "literal" ? String(node.value) : ""];
   const body = parts.map((part) =>
-    typeof part === "string" ? templateText(part) : `\${${expressionCode(part.value, scope)}}`,
+    typeof part === "string"
+      ? part.split("\n").map(templateText).join("\n")
+      : `\${${expressionCode(part.value, scope)}}`,
   );
   return `${scope.runtime("statement")}\`${body.join("")}\``;
 }

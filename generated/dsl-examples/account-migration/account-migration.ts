@@ -184,7 +184,10 @@ export const MigrateAccounts = defineProcess<MigrateAccountsParameters, Outcome>
         await db.query(
           run,
           at.dbQuery,
-          statement`select AccountNumber, ID, Name, Phone, RequestID, Type\nfrom txAccount_Create\nwhere RequestID = ${requestId} and SalesforceID is null\norder by ID`,
+          statement`select AccountNumber, ID, Name, Phone, RequestID, Type
+from txAccount_Create
+where RequestID = ${requestId} and SalesforceID is null
+order by ID`,
         ),
       ),
       async (row, run) => {

@@ -61,7 +61,16 @@ export const Stage = defineProcess<StageParameters>(
     await db.execute(
       run,
       at.dbExecute,
-      statement`create table if not exists txAccount_Create (\n  ID integer primary key,\n  RequestID integer not null,\n  AccountNumber varchar(40),\n  Name varchar(255),\n  Phone varchar(40),\n  Type varchar(40),\n  SalesforceID varchar(18),\n  ErrorMessage varchar(400)\n)`,
+      statement`create table if not exists txAccount_Create (
+  ID integer primary key,
+  RequestID integer not null,
+  AccountNumber varchar(40),
+  Name varchar(255),
+  Phone varchar(40),
+  Type varchar(40),
+  SalesforceID varchar(18),
+  ErrorMessage varchar(400)
+)`,
     );
     await run.each(
       at.rowLoop,

@@ -18,7 +18,11 @@ export const CreateTable = defineProcess<object>(
     await db.execute(
       run,
       at.dbExecute,
-      statement`create table if not exists accounts (\n  account_id varchar(20) primary key,\n  account_name varchar(100) not null,\n  branch varchar(60) not null\n)`,
+      statement`create table if not exists accounts (
+  account_id varchar(20) primary key,
+  account_name varchar(100) not null,
+  branch varchar(60) not null
+)`,
     );
   },
 );

@@ -18,7 +18,21 @@ export const CreateTable = defineProcess<object>(
     await db.execute(
       run,
       at.dbExecute,
-      statement`create table if not exists Drivers (\n  driver_id integer primary key,\n  salesforce_id varchar(18) not null unique,\n  first_name varchar(40),\n  last_name varchar(40) not null,\n  rating decimal(2, 1),\n  car_class varchar(20),\n  account_status varchar(20) not null,\n  background_status varchar(20) not null default 'pending',\n  account_type varchar(20) not null,\n  billing_street varchar(255),\n  billing_city varchar(40),\n  billing_state char(2) check (length(billing_state) = 2),\n  billing_postal_code varchar(20)\n)`,
+      statement`create table if not exists Drivers (
+  driver_id integer primary key,
+  salesforce_id varchar(18) not null unique,
+  first_name varchar(40),
+  last_name varchar(40) not null,
+  rating decimal(2, 1),
+  car_class varchar(20),
+  account_status varchar(20) not null,
+  background_status varchar(20) not null default 'pending',
+  account_type varchar(20) not null,
+  billing_street varchar(255),
+  billing_city varchar(40),
+  billing_state char(2) check (length(billing_state) = 2),
+  billing_postal_code varchar(20)
+)`,
     );
   },
 );
