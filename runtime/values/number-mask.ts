@@ -60,9 +60,10 @@ export class NumberMask {
   read(text: string): Decimal | undefined {
     const negative = between(text, this.negative);
     const size = negative === undefined || /^[+-]/.test(negative) ? undefined : this.readDigits(negative);
-    if (size !== undefined) return size.negated();
     const positive = between(text, this.positive);
     const value = positive === undefined ? undefined : this.readDigits(positive);
+    // Where both signs' texts fit, the one that accounts for more of it wins.
+    if (size !== undefined && (value === undefined || negative!.length <= positive!.length)) return size.negated();
     // A bare number is clear enough, unless it might or might not be a percentage.
     return value ?? (this.shift === 0 ? this.readDigits(text.trim()) : undefined);
   }

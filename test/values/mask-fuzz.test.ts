@@ -85,3 +85,8 @@ test("any number mask is refused, or reads back what it wrote exactly", () => {
   );
   fc.assert(property, runs(6000));
 });
+
+test("text beside the digits is not read as part of a number of the other sign", () => {
+  const read = (pattern: string, text: string) => numberMask(pattern).read(text)?.toString();
+  expect([read("1E#;#", "1E5"), read("1E#;#", "5"), read("#;1E#", "1E5")]).toEqual(["5", "-5", "-5"]);
+});
