@@ -5,5 +5,6 @@ import { setFlagsFromString } from "node:v8";
  * to end. Not for a command that goes on to run a program, whose loops need that at once.
  */
 export function optimiseLater(): void {
-  setFlagsFromString("--interrupt-budget=1000000");
+  // Later releases have no such flag, and complain of it.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 }
