@@ -1,7 +1,7 @@
 /** Turns generated TypeScript and the user's scripts into one JavaScript module. */
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build, type BuildOptions, type Message, type Plugin } from "esbuild";
+import { build, type Message, type Plugin } from "esbuild";
 import { type CompileOptions, generate } from "../compile.js";
 import type { Module } from "../ir/declarations.js";
 import { usageError } from "./exit.js";
@@ -21,7 +21,6 @@ export interface LinkOptions extends Omit<CompileOptions, "out" | "runtime" | "p
   readonly standalone?: boolean;
   /** Statements that follow the definition of `modules`, which holds each source file's exports by its path. */
   readonly main?: string;
-  readonly esbuild?: BuildOptions;
 }
 
 function plugin(root: string, sources: ReadonlyMap<string, string>, standalone: boolean): Plugin {
@@ -60,7 +59,7 @@ const describe = ({ text, location }: Message): string =>
 
 /** Compiles and links checked modules. By default the result exports `modules`. */
 export async function link(root: string, modules: readonly Module[], options: LinkOptions = {}): Promise<Linked> {
-  const { standalone = false, main = "export { modules };", esbuild, ...emit } = options;
+  const { standalone = false, main = "export { modules };", ...emit } = options;
   // A worker imports the whole program, and what a script does on being imported must not happen twice.
   const threads =
     !emit.trace &&
@@ -88,7 +87,6 @@ export async function link(root: string, modules: readonly Module[], options: Li
       js: `import { createRequire as flowcRequire } from "node:module"; var require = flowcRequire(${standalone ? "import.meta.url" : JSON.stringify(resolve(root, "package.json"))});`,
     },
     plugins: [plugin(root, new Map(files.map(({ path, text }) => [resolve(root, path), text])), standalone)],
-    ...esbuild,
   }).catch((thrown: { errors?: Message[] }) => {
     throw thrown.errors === undefined ? thrown : usageError(thrown.errors.map(describe).join("\n"));
   });

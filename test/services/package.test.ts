@@ -1,6 +1,6 @@
 /** flowc as its users get it: packed, installed elsewhere, and bundled. */
 import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { build as viteBuild } from "vite";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
@@ -168,7 +168,13 @@ test("a bundle runs with Node alone, and serves with libsql beside it", async ()
   });
   const folder = folderWith({ "in.csv": Buffer.from("id,name,price\n1,Cr\xe8me \x80,0.10\n", "latin1") });
   expect((await flowc(project, ["bundle", "--out", join(folder, "app.mjs")])).status).toBe(0);
-  expect(readFileSync(join(folder, "app.mjs"), "utf8").includes(projectRoot)).toBe(false);
+  const bundled = readFileSync(join(folder, "app.mjs"), "utf8").replaceAll("\\\n", "");
+  const ownPaths = [
+    projectRoot,
+    relative(project, join(projectRoot, "dist")),
+    relative(project, join(projectRoot, "node_modules")),
+  ];
+  expect(ownPaths.filter((path) => bundled.includes(path))).toEqual([]);
   expect(await node(folder, "app.mjs", "run", "Bill", "--param", "input=in.csv")).toBe(INVOICES);
 
   await install(

@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
+import { transform } from "esbuild";
 import { checked } from "../checked.js";
 import { usageError } from "../exit.js";
 import { link } from "../link.js";
@@ -7,6 +8,18 @@ import { grouped, say } from "../terminal.js";
 import { openWorkspace, readIfPresent } from "../workspace.js";
 
 const HEADER = "#!/usr/bin/env node\n// Bundled by flowc. Do not edit.\n";
+
+/** esbuild names each file in a comment, and in the wrapper of one that is loaded on use. Both would show this machine's folders. */
+async function withoutPaths(code: string): Promise<string> {
+  const wrapper = /(?<= = __(?:esm|commonJS)\d*\(\{\n\s*(?:async )?")[^"\n]+(?="\()/g;
+  const options = { minifyWhitespace: true, lineLimit: 200, legalComments: "eof", charset: "utf8" } as const;
+  return (
+    await transform(
+      code.replace(wrapper, (path) => basename(path)),
+      options,
+    )
+  ).code;
+}
 
 /** `flowc bundle`. */
 export async function bundleCommand(paths: string[], { out }: { out: string }): Promise<void> {
@@ -16,9 +29,8 @@ export async function bundleCommand(paths: string[], { out }: { out: string }): 
   }
   const workspace = openWorkspace(paths);
   const main = `import { standalone } from "flowc/standalone"; await standalone({ modules, entries: ${JSON.stringify(workspace.entries)} });`;
-  // Without its comments, the bundle has no path of the machine that made it.
-  const esbuild = { minifyWhitespace: true, lineLimit: 200, legalComments: "eof" } as const;
-  const { code } = await link(workspace.root, checked(workspace).modules, { standalone: true, main, esbuild });
+  const linked = await link(workspace.root, checked(workspace).modules, { standalone: true, main });
+  const code = await withoutPaths(linked.code);
   mkdirSync(dirname(out), { recursive: true });
   writeFileSync(out, HEADER + code);
   chmodSync(out, 0o755);
