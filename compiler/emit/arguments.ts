@@ -12,8 +12,7 @@ import { typeCode } from "./types.js";
 
 function argumentCode(parameter: ParameterDescription, argument: Expression, scope: Scope): string {
   if (parameter.prepare !== undefined) {
-    if (argument.kind === "literal")
-      return prepared(scope.module, parameter.prepare, String(argument.value), scope.topic);
+    if (argument.kind === "literal") return prepared(scope, parameter.prepare, String(argument.value));
     return call(scope.runtime(parameter.prepare), expressionCode(argument, scope));
   }
   switch (parameter.takes?.kind) {
@@ -75,7 +74,10 @@ export function builtinCode(
   const code = typedCode(receiver, scope);
   // An item of `[]` has every method, and TypeScript's `never` has none.
   const target = receiver.type.kind === "nothing" ? `(${code} as ${typeCode(builtin.receiver, scope.module)})` : code;
-  const args = [...argumentsCode(builtin.parameters, given, scope, true), builtin.fails ? scope.site(span) : undefined];
+  const args = [
+    ...argumentsCode(builtin.parameters, given, scope, true),
+    builtin.fails ? scope.site(span, { detail: builtin.name }) : undefined,
+  ];
   const { runtime } = builtin;
   // An empty list has no item that could give its total the scale of its type.
   if (builtin.name === "sum" && type.kind === "decimal" && type.scale) args.unshift(String(type.scale));

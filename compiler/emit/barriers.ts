@@ -5,11 +5,11 @@ import { present, type Type } from "../ir/types.js";
 import { computedUnits, type Units } from "../lower/fusion/units.js";
 import { bindingCode, braced } from "./blocks.js";
 import { expressionCode, typedCode } from "./expressions.js";
-import { firstFree } from "./names.js";
-import { pathOf } from "./narrowing.js";
+import { Namespace } from "./names.js";
+import { factsAbout, isUnreachable, pathOf } from "./narrowing.js";
 import { keyCode } from "./operators.js";
 import type { Scope } from "./scope.js";
-import { call, entry, member, propertyKey, quote } from "./text.js";
+import { call, camelCase, entry, isPlainName, member, propertyKey, quote } from "./text.js";
 import { typeCode } from "./types.js";
 
 /** How a stage gets its documents. */
@@ -34,14 +34,8 @@ export interface BarrierCode {
 
 /** A different property name for each variable. */
 function keysOf(variables: readonly Variable[]): Map<Variable, string> {
-  const taken = new Set<string>();
-  return new Map(
-    variables.map((variable) => {
-      const [key] = firstFree(variable.name, (name) => taken.has(name));
-      taken.add(key);
-      return [variable, key];
-    }),
-  );
+  const keys = new Namespace();
+  return new Map(variables.map((variable) => [variable, keys.take(variable.name)]));
 }
 
 const pattern = (entries: readonly string[], inner: Scope): string =>
@@ -53,7 +47,7 @@ export function sortCode(
   loop: Loop,
   scope: Scope,
 ): BarrierCode {
-  const name = scope.fresh("sorter");
+  const name = scope.fresh("sorter", camelCase(scope.topic, "sorter"));
   const keys = keysOf(carried);
   const typeOf = (variable: Variable): string => {
     const { module } = scope;
@@ -121,7 +115,7 @@ function sumCode(type: Type, total: string, value: string, step: Step, scope: Sc
   return call(
     scope.runtime(type.kind === "int" ? "checkedInt" : "checkedFloat"),
     `${total} + ${value}`,
-    scope.site(step.span),
+    scope.site(step.span, { detail: "sum" }),
   );
 }
 
@@ -201,7 +195,7 @@ function mergeCode(step: Extract<Step, { kind: "group" }>, keys: ReadonlyMap<Var
 }
 
 export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope): BarrierCode {
-  const name = scope.fresh("groups");
+  const name = scope.fresh("groups", camelCase(scope.topic, "groups"));
   const variables = [...step.keys, ...step.aggregates].map((part) => part.variable);
   const keys = keysOf(variables);
   const pairs = step.keys.length > 1 ? scope.fresh("pairs") : undefined;
@@ -223,7 +217,10 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
     const statements: string[] = [];
     // Every value is computed before any total changes, so that a document that fails counts nowhere.
     const computed = (value: Expression, { name: wanted, place }: Variable): string => {
-      if (pathOf(value) !== undefined && value.type.kind !== "optional") return typedCode(value, inner);
+      const isPlain =
+        value.type.kind !== "optional" ||
+        (value.kind === "variable" && factsAbout(inner.facts, value).length === 0 && !isUnreachable(inner.facts));
+      if (pathOf(value) !== undefined && isPlain) return typedCode(value, inner);
       const variable = { name: wanted, type: value.type, place };
       statements.push(bindingCode({ variable, value }, inner));
       return inner.nameOf(variable);
@@ -232,7 +229,16 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
     const values = step.aggregates.map(({ value, variable }) =>
       value === undefined ? "" : computed(inUnits.get(variable)?.units ?? value, variable),
     );
-    const [key, group] = [inner.fresh("key"), inner.fresh("group")];
+    let key =
+      keyValues.length > 1
+        ? keyValues.map(({ code }) => code).reduce((first, second) => `${pairs}.of(${first}, ${second})`)
+        : keyCode(keyValues, inner);
+    if (!isPlainName(key)) {
+      const code = key;
+      key = inner.fresh("key");
+      statements.push(`const ${key} = ${code};`);
+    }
+    const group = inner.fresh("group");
     const totals = step.aggregates.map((aggregate, index) =>
       aggregateCode(
         aggregate,
@@ -252,12 +258,7 @@ export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope):
       ...[...fallible, ...totals.filter((total) => total.trial === undefined)].flatMap((total) => total.update ?? []),
     ].filter((statement) => statement !== undefined);
     const found = `${name}.find(${key}) ?? ${name}.add(${key}, { ${initial.join(", ")} })`;
-    return [
-      ...statements,
-      `const ${key} = ${keyValues.length > 1 ? keyValues.map(({ code }) => code).reduce((first, second) => `${pairs}.of(${first}, ${second})`) : keyCode(keyValues, inner)};`,
-      updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`,
-      ...updates,
-    ];
+    return [...statements, updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`, ...updates];
   }
 
   function receive(inner: Scope, used: ReadonlySet<Variable>): { parameter: string; statements: string[] } {

@@ -3,6 +3,7 @@ import type { Binding, Expression, Variable } from "../ir/expressions.js";
 import { present, type Type } from "../ir/types.js";
 import { descendants, variablesIn } from "../ir/walk.js";
 import { isCell } from "../lower/fusion/intrinsics.js";
+import { lifted } from "../lower/lift.js";
 import { armCondition } from "../lower/match.js";
 import { expressionCode, needsHint, typedCode } from "./expressions.js";
 import { factsAbout, pathOf } from "./narrowing.js";
@@ -39,15 +40,20 @@ export function initializerOf(type: Type, value: Expression, scope: Scope): { co
   return isUnion ? { code: `${code} as ${annotation}` } : { code, annotation };
 }
 
-/** `const name = value;`. */
+/** The statements that the blocks inside a value need, and what is left of the value after them. */
+export function liftedCode(value: Expression, scope: Scope): { statements: string[]; result: Expression } {
+  const { bindings, result } = lifted(value, scope.file);
+  return { statements: bindings.map((binding) => bindingCode(binding, scope)), result };
+}
+
+/** `const name = value;`, after any statements that the value needs. */
 export function bindingCode({ variable, value, doc }: Binding, scope: Scope): string {
   // The name is taken first, so that nothing in the value can take it.
-  const name = scope.fresh(variable.name);
-  const { code, annotation } = initializerOf(variable.type, value, scope.about(variable.name));
-  return withComment(
-    doc,
-    `const ${scope.bind(variable, name)}${annotation === undefined ? "" : `: ${annotation}`} = ${code};`,
-  );
+  const name = scope.freshFor(variable);
+  const { statements, result } = liftedCode(value, scope);
+  const { code, annotation } = initializerOf(variable.type, result, scope.about(variable.name));
+  const declaration = `const ${scope.bind(variable, name)}${annotation === undefined ? "" : `: ${annotation}`} = ${code};`;
+  return withComment(doc, [...statements, declaration].join("\n"));
 }
 
 /** A subject that can be looked at more than once, with the binding that makes it so if it needs one. */
@@ -100,14 +106,17 @@ export function returningCode(root: Expression, outer: Scope): string[] {
       node = node.result;
     } else if (
       node.kind === "if" &&
-      (chained || needsStatements(node.consequent) || needsStatements(node.alternative))
+      (chained || needsStatements(node.consequent, scope) || needsStatements(node.alternative, scope))
     ) {
       const body = returningCode(node.consequent, scope.assuming(node.condition, true).nested());
       statements.push(`if (${expressionCode(node.condition, scope)}) ${bracedUnlessSimple(body)}`);
       scope = scope.assuming(node.condition, false);
       node = node.alternative;
       chained = true;
-    } else return [...statements, `return ${expressionCode(node, scope)};`];
+    } else {
+      const last = liftedCode(node, scope);
+      return [...statements, ...last.statements, `return ${expressionCode(last.result, scope)};`];
+    }
   }
 }
 
@@ -119,9 +128,9 @@ export function bracedUnlessSimple(statements: readonly string[]): string {
 /** Statements as a block. */
 export const braced = (statements: readonly string[]): string => `{\n${statements.join("\n")}\n}`;
 
-function needsStatements(node: Expression): boolean {
-  if (node.kind === "block") return node.bindings.length > 0 || needsStatements(node.result);
-  return node.kind === "if" || node.kind === "match";
+function needsStatements(node: Expression, scope: Scope): boolean {
+  if (node.kind === "block" && needsStatements(node.result, scope)) return true;
+  return node.kind === "if" || node.kind === "match" || lifted(node, scope.file).bindings.length > 0;
 }
 
 /** A block in the middle of an expression. */
@@ -139,7 +148,7 @@ export function lambdaCode(parameters: readonly Variable[], body: Expression, sc
   const used = variablesIn(descendants(body));
   const needed = parameters.slice(0, parameters.findLastIndex((parameter) => used.has(parameter)) + 1);
   const head = `(${needed.map((parameter) => (used.has(parameter) ? inner.declare(parameter) : inner.fresh(`_${parameter.name}`))).join(", ")})`;
-  const isBlock = body.kind === "block" && body.bindings.length > 0;
+  const isBlock = lifted(body, scope.file).bindings.length > 0;
   const result = needsHint(body) || LITERAL_TYPED.has(body.kind) ? `: ${typeCode(body.type, scope.module)}` : "";
   const code = isBlock
     ? braced(returningCode(body, inner))

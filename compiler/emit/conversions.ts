@@ -5,6 +5,7 @@ import type { Span } from "../syntax/source.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
+import { subjectOf } from "./subjects.js";
 import { call, quote, templateText } from "./text.js";
 import { typeCode } from "./types.js";
 
@@ -17,10 +18,19 @@ export function recordIn(type: Type): RecordType | undefined {
   return item.kind === "record" ? item : undefined;
 }
 
+/** The position at which a value takes another form, named for both. */
+const formSite = (value: Expression, form: string, scope: Scope, span: Span): string =>
+  scope.about(subjectOf(value)).site(span, { step: form });
+
+/** The position at which a document is read as records. */
+export const readingSite = ({ name }: RecordType, scope: Scope, span: Span): string =>
+  scope.site(span, { detail: "reading", doing: name && `reading ${name}` });
+
 function textCode(value: Expression, scope: Scope, span: Span): string {
+  const site = (): string => formSite(value, "text", scope, span);
   const code = typedCode(value, scope);
   const record = recordIn(value.type);
-  if (record?.format !== undefined) return call(`${profileName(record, scope)}.stringify`, code, scope.site(span));
+  if (record?.format !== undefined) return call(`${profileName(record, scope)}.stringify`, code, site());
   switch (value.type.kind) {
     case "text":
     case "union":
@@ -32,9 +42,9 @@ function textCode(value: Expression, scope: Scope, span: Span): string {
     case "bool":
       return `String(${code})`;
     case "bytes":
-      return call(scope.runtime("textOfBytes"), code, scope.site(span));
+      return call(scope.runtime("textOfBytes"), code, site());
     case "document":
-      return call(scope.runtime("textOfBytes"), `${code}.bytes()`, scope.site(span));
+      return call(scope.runtime("textOfBytes"), `${code}.bytes()`, site());
     case "decimal":
     case "date":
     case "time":
@@ -60,7 +70,11 @@ export function documentCode(value: Expression, scope: Scope, span: Span): strin
   if (value.kind === "variable" && scope.module.writtenLists.has(value.variable)) return expressionCode(value, scope);
   const record = recordIn(value.type);
   if (record !== undefined)
-    return call(`${profileName(record, scope)}.toDocument`, expressionCode(value, scope), scope.site(span));
+    return call(
+      `${profileName(record, scope)}.toDocument`,
+      expressionCode(value, scope),
+      formSite(value, "document", scope, span),
+    );
   const contentType = CONTENT_TYPES[value.type.kind];
   const content = value.type.kind === "bytes" ? expressionCode(value, scope) : textCode(value, scope, span);
   return call(`${scope.runtime("Document")}.from`, content, contentType && `{ contentType: ${quote(contentType)} }`);
@@ -79,7 +93,7 @@ export function convertCode({ value, type: wanted, span }: Node<"convert">, scop
       return call(
         `${decimal}.withScale`,
         String(type.scale),
-        from === undefined || from > type.scale ? scope.site(span) : undefined,
+        from === undefined || from > type.scale ? scope.site(span, { detail: "scale" }) : undefined,
       );
     }
     case "float":
@@ -91,7 +105,7 @@ export function convertCode({ value, type: wanted, span }: Node<"convert">, scop
       const code = typedCode(value, scope);
       return record === undefined
         ? call(scope.runtime("toJson"), code)
-        : call(`${profileName(record, scope)}.toJson`, code, scope.site(span));
+        : call(`${profileName(record, scope)}.toJson`, code, formSite(value, "json", scope, span));
     }
     case "document":
       return documentCode(value, scope, span);
@@ -108,7 +122,7 @@ export function decodeStreamCode(source: string, type: Type, scope: Scope, span:
   const record = recordIn(type);
   if (record === undefined) return scope.await(call(scope.runtime("readJson"), source, scope.site(span)));
   const reader = present(type).kind === "list" ? "all" : type.kind === "optional" ? "atMostOne" : "one";
-  const site = scope.site(span, "", record.name && `reading ${record.name}`);
+  const site = readingSite(record, scope, span);
   return scope.await(call(scope.runtime(reader), `${profileName(record, scope)}.records(${source})`, site));
 }
 
@@ -116,11 +130,7 @@ function parseCode(content: string, type: Type, scope: Scope, span: Span): strin
   const record = recordIn(type);
   if (record === undefined) return call(scope.runtime("parseJson"), content, scope.site(span));
   const method = present(type).kind === "list" ? "parse" : type.kind === "optional" ? "parseOptional" : "parseOne";
-  return call(
-    `${profileName(record, scope)}.${method}`,
-    content,
-    scope.site(span, "", record.name && `reading ${record.name}`),
-  );
+  return call(`${profileName(record, scope)}.${method}`, content, readingSite(record, scope, span));
 }
 
 export function decodeCode({ source, type, span }: Node<"decode">, scope: Scope): string {
@@ -140,7 +150,9 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
     const code = typedCode(value, scope);
     return call(
       scope.runtime("jsonText"),
-      record === undefined ? code : call(`${profileName(record, scope)}.toJson`, code, scope.site(value.span)),
+      record === undefined
+        ? code
+        : call(`${profileName(record, scope)}.toJson`, code, formSite(value, "json", scope, value.span)),
     );
   }
   if (escape === "markup")
@@ -150,7 +162,7 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
   const code = expressionCode(NARROWER_TEXTS.has(original.type.kind) ? original : value, scope);
   return escape === "none" || HARMLESS.has(original.type.kind)
     ? code
-    : call(scope.runtime(escape), code, scope.site(value.span));
+    : call(scope.runtime(escape), code, scope.about(subjectOf(value)).site(value.span, { detail: escape }));
 }
 
 /** A template literal for each line of a template, so that the output shows the lines as the source does. */

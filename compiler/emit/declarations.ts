@@ -10,7 +10,7 @@ import type { ModuleContext } from "./context.js";
 import { ENV, expressionCode, negatedCode } from "./expressions.js";
 import { exportedName } from "./names.js";
 import { parametersOf, processCode } from "./processes.js";
-import { profileCode } from "./profiles.js";
+import { isRecursive, profileCode } from "./profiles.js";
 import { Scope } from "./scope.js";
 import { call, commentText, objectLiteral, propertyKey, quote, withComment } from "./text.js";
 import { fieldCode, fieldTypeCode, typeCode } from "./types.js";
@@ -50,10 +50,9 @@ function recordInterface(
 
 /** The constant that reads and writes a record type. */
 export function profileConstant(head: Head, type: RecordType, module: ModuleContext): StatementStructures {
-  const value = profileCode(type, type.name ?? "record", Scope.of(module, head.name));
   // A profile that leads back to itself cannot have its type inferred.
-  const isNested = value.includes("record: () =>");
-  return constant(head, value, isNested ? `${module.runtimeType("Profile")}<${typeCode(type, module)}>` : undefined);
+  const annotation = isRecursive(type) ? `${module.runtimeType("Profile")}<${typeCode(type, module)}>` : undefined;
+  return constant(head, profileCode(type, Scope.of(module, head.name)), annotation);
 }
 
 function rulesCode(callable: Extract<Callable, { kind: "rules" }>, scope: Scope): string[] {

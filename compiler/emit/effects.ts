@@ -6,7 +6,7 @@ import { isInPlace } from "../lower/fusion/intrinsics.js";
 import type { InnerLoop, Within } from "../lower/inner-records.js";
 import { decodes, openOutput } from "../lower/stages.js";
 import { argumentsCode } from "./arguments.js";
-import { decodeStreamCode, documentCode, recordIn } from "./conversions.js";
+import { decodeStreamCode, documentCode, readingSite, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { parametersOf } from "./processes.js";
 import { profileName } from "./profiles.js";
@@ -23,9 +23,16 @@ function parametersCode({ process, arguments: args }: Extract<Effect, { kind: "p
   return `{ ${entries.join(", ")} }`;
 }
 
+/** The table, queue or object that a call names, if that is a plain word. */
+function targetOf([first]: OperationCall["arguments"]): string | undefined {
+  return first?.kind === "literal" ? /^\p{L}[\p{L}\p{N}_.-]{0,30}$/u.exec(String(first.value))?.[0] : undefined;
+}
+
 /** A call of a connector, not yet awaited. */
 export function operationCode({ connection, operation, arguments: given, span }: OperationCall, scope: Scope): string {
-  const site = scope.about(connection.name).site(span, operation.name, `${connection.name}.${operation.name}`);
+  const site = scope
+    .about(connection.name)
+    .site(span, { step: operation.name, detail: targetOf(given), doing: `${connection.name}.${operation.name}` });
   const target = scope.module.reference(connection);
   const args = argumentsCode(operation.parameters, given, scope).map((code, index) =>
     given[index] !== undefined && isInPlace(given[index])
@@ -52,7 +59,7 @@ function replyCode(effect: Effect, scope: Scope, output?: string): string {
         call(
           scope.runtime("changes", "state"),
           scope.run,
-          scope.site(effect.span, "changes"),
+          scope.site(effect.span, { step: "changes" }),
           ...args,
           output && quote(output),
         ),
@@ -68,8 +75,8 @@ export function effectCode({ effect, variable }: Extract<Step, { kind: "effect" 
   if (variable === undefined && effect.kind === "process") {
     return `${scope.await(call(`${scope.module.reference(effect.process)}.call`, scope.run, parametersCode(effect, scope)))};`;
   }
-  const name = variable && scope.fresh(variable.name);
-  const inner = scope.about(variable?.name ?? scope.topic);
+  const name = variable && scope.freshFor(variable);
+  const inner = scope.about(variable?.name);
   let code = replyCode(effect, inner, "waits");
   if (effect.type.kind === "stream") code = inner.await(call(inner.runtime("all"), code, inner.site(effect.span)));
   if (variable === undefined || name === undefined) return `${code};`;
@@ -81,13 +88,13 @@ export function effectCode({ effect, variable }: Extract<Step, { kind: "effect" 
 }
 
 /** The document or rows that a loop decodes. */
-export function encodedSourceCode({ source }: Loop, scope: Scope): string {
+function encodedSourceCode({ source }: Loop, scope: Scope): string {
   if (isEffect(source)) return replyCode(source, scope);
   return isEncoded(source) ? expressionCode(source, scope) : documentCode(source, scope, source.span);
 }
 
 function innerRecordsCode({ whole, path, single, span }: Within, document: string, scope: Scope): string {
-  const site = scope.about(whole.name ?? "file").site(span, "", whole.name && `reading ${whole.name}`);
+  const site = readingSite(whole, scope.about(whole.name ?? "file"), span);
   const options = objectLiteral({ single: single ? "true" : undefined, site });
   return call(`${profileName(whole, scope)}.innerRecords`, document, `[${path.map(quote).join(", ")}]`, options);
 }

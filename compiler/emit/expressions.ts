@@ -8,12 +8,12 @@ import { immediateCode, lambdaCode, matchAsIf } from "./blocks.js";
 import { convertCode, decodeCode, templateCode } from "./conversions.js";
 import { inPlaceCode } from "./in-place.js";
 import { literalCode } from "./literals.js";
-import { isKnownSet, pathOf, seemsEmpty } from "./narrowing.js";
+import { isKnownSet, isUnreachable, pathOf, seemsEmpty } from "./narrowing.js";
 import { arithmeticCode, compareCode, inCode, negateCode } from "./operators.js";
 import { profileName } from "./profiles.js";
 import { cellCode } from "./rows.js";
 import type { Scope } from "./scope.js";
-import { call, entry, member, quote, withComment } from "./text.js";
+import { call, entry, isPlainName, member, quote, withComment } from "./text.js";
 import { isInherited, typeCode } from "./types.js";
 
 type Node<Kind> = Extract<Expression, { kind: Kind }>;
@@ -48,7 +48,12 @@ export function expressionCode(node: Expression, scope: Scope): string {
     case "ifPresent":
       return ifPresentCode(node, scope);
     case "required":
-      return call(scope.runtime("required"), looseCode(node.value, scope), quote(node.source), scope.site(node.span));
+      return call(
+        scope.runtime("required"),
+        looseCode(node.value, scope),
+        quote(node.source),
+        scope.site(node.span, { detail: "required" }),
+      );
     case "narrowed": {
       const code = looseCode(node.value, scope);
       return isKnownSet(scope.facts, node.value) ? code : `(${code})!`;
@@ -186,7 +191,9 @@ function fieldCode(node: Node<"field">, scope: Scope): string {
     return call(scope.runtime("ifPresent"), typedCode(node.target, scope), `(${name}) => ${member(name, node.name)}`);
   }
   // Unlike `?.`, this keeps null apart from absent.
-  return `(${expressionCode(node.target, scope)} && ${looseCode(node, scope)})`;
+  const target = expressionCode(node.target, scope);
+  const narrows = target.split(".").every(isPlainName) && !isUnreachable(scope.facts);
+  return `(${target} && ${narrows ? widened(node, member(target, node.name), scope) : looseCode(node, scope)})`;
 }
 
 function ifPresentCode({ value, variable, body }: Node<"ifPresent">, scope: Scope): string {
@@ -224,7 +231,9 @@ function recordCode({ type, fields, span }: Node<"record">, scope: Scope): strin
     if (isInherited(name) && !fields.some(({ field }) => field.name === name)) entries.push(entry(name, "undefined"));
   }
   const code = `({${entries.length > 3 ? "\n" : ""}${entries.join(", ")}})`;
-  return hasConstraints(type) ? call(`${profileName(type, scope)}.check`, code, scope.site(span)) : code;
+  return hasConstraints(type)
+    ? call(`${profileName(type, scope)}.check`, code, scope.site(span, { detail: "constraints" }))
+    : code;
 }
 
 function contextCode({ name, argument, span }: Node<"context">, scope: Scope): string {
@@ -242,7 +251,12 @@ function contextCode({ name, argument, span }: Node<"context">, scope: Scope): s
     }
     case "sequence":
       return scope.await(
-        call(scope.runtime("sequence", "state"), scope.run, scope.site(span), expressionCode(argument!, scope)),
+        call(
+          scope.runtime("sequence", "state"),
+          scope.run,
+          scope.site(span, { detail: "sequence" }),
+          expressionCode(argument!, scope),
+        ),
       );
   }
 }

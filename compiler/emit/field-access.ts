@@ -1,5 +1,6 @@
 /** The call that reads one field from a row, and the call that writes it. */
 import { type Field, present, type Type } from "../ir/types.js";
+import { spelledName } from "./constants.js";
 import { expressionCode } from "./expressions.js";
 import { prepared } from "./literals.js";
 import { profileName } from "./profiles.js";
@@ -8,13 +9,14 @@ import { call, camelCase, quote } from "./text.js";
 import { typeCode } from "./types.js";
 
 /** The mask and zone of a field, where its type takes them. */
-function settingsOf({ name, attributes = {} }: Field, type: Type, { module }: Scope): (string | undefined)[] {
+function settingsOf({ name, attributes = {} }: Field, type: Type, outer: Scope): (string | undefined)[] {
+  const scope = outer.about(name);
   const isNumber = type.kind === "int" || type.kind === "float" || type.kind === "decimal";
   const mask =
     attributes.format === undefined
       ? undefined
-      : prepared(module, isNumber ? "numberMask" : "dateMask", attributes.format, name);
-  return [mask, attributes.zone === undefined ? undefined : prepared(module, "zone", attributes.zone, name)];
+      : prepared(scope, isNumber ? "numberMask" : "dateMask", attributes.format);
+  return [mask, attributes.zone === undefined ? undefined : prepared(scope, "zone", attributes.zone)];
 }
 
 const isText = (type: Type): boolean => type.kind === "text" || type.kind === "xml" || type.kind === "html";
@@ -29,9 +31,10 @@ function requiredCode(field: Field, type: Type, row: string, position: number, s
     case "union":
       return read(
         "oneOf",
-        scope.module.hoist(
+        scope.hoist(
           camelCase(field.name, "choices"),
           call(scope.runtime("choices"), ...type.members.map(quote)),
+          spelledName("choices", type.members.join(" ")),
         ),
       );
     case "decimal":

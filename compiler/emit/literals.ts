@@ -1,7 +1,7 @@
 import type { Preparer } from "../catalog/description.js";
 import type { Expression } from "../ir/expressions.js";
 import { present } from "../ir/types.js";
-import type { ModuleContext } from "./context.js";
+import { spelledName } from "./constants.js";
 import type { Scope } from "./scope.js";
 import { camelCase, quote } from "./text.js";
 import { RUNTIME_TYPES, typeCode } from "./types.js";
@@ -16,8 +16,11 @@ const WORDS: Record<Preparer, string> = {
 };
 
 /** The constant that holds the compiled form of a mask, pattern, zone or character set. */
-export function prepared(module: ModuleContext, preparer: Preparer, text: string, topic: string): string {
-  return module.hoist(camelCase(topic, WORDS[preparer]), `${module.runtime(preparer)}(${quote(text)})`);
+export function prepared(scope: Scope, preparer: Preparer, text: string): string {
+  const word = WORDS[preparer];
+  const code = `${scope.runtime(preparer)}(${quote(text)})`;
+  if (preparer === "zone" || preparer === "charset") return scope.hoist(camelCase(text.split("/").at(-1)!, word), code);
+  return scope.hoist(camelCase(scope.topic, word), code, word === "mask" ? spelledName(word, text) : undefined);
 }
 
 /** A literal. One that is an object is made once, unless it stands in a constant, which is made once itself. */
@@ -52,5 +55,5 @@ export function literalCode({ type: declared, value }: Extract<Expression, { kin
 }
 
 function once(scope: Scope, name: string, code: string): string {
-  return scope.func.runsOnce ? code : scope.module.hoist(name, code);
+  return scope.func.runsOnce ? code : scope.hoist(name, code);
 }

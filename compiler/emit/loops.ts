@@ -16,7 +16,7 @@ import { profileName } from "./profiles.js";
 import { readingCode } from "./rows.js";
 import type { Scope } from "./scope.js";
 import { arrowHead, closureCode, endsDocument, type Setting, stepsCode } from "./steps.js";
-import { call, objectLiteral } from "./text.js";
+import { call, camelCase, objectLiteral } from "./text.js";
 import { sharedDocumentCode } from "./threads.js";
 import { typeCode } from "./types.js";
 
@@ -27,7 +27,7 @@ export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {
   const { gathers } = loop;
   if (gathers === undefined || gathers.type.kind !== "list") return stagesCode(loop, scope, setting);
   const { item } = gathers.type;
-  const name = scope.fresh(gathers.name);
+  const name = scope.freshFor(gathers);
   const inner = scope.closure();
   const statements = stagesCode(loop, inner, { ...setting, yields: item });
   const body = `${arrowHead([], inner)} ${braced(statements)}`;
@@ -90,16 +90,19 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
   const inside: Setting = { ...setting, skip: "return;", inLoop: true, isWorker: false, document: loop.variable };
   let handler =
     loop.handler &&
-    closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope, {
+    closureCode([loop.handler.variable, loop.handler.document], loop.handler.body, scope.catching(), {
       ...inside,
       document: loop.handler.document,
     });
   const isHandlerNamed = stages.length > 1 || (reading !== undefined && handlerSeesDocument(loop));
+  // A handler that ignores the document serves every stage as it is.
+  const isHandlerTyped = handlerSeesDocument(loop) || catchesLateChanges(loop);
   if (handler !== undefined && isHandlerNamed) {
-    const name = scope.fresh("onError");
-    const types = [loop.variable.type, setting.yields].map((type) =>
-      type === undefined ? "never" : typeCode(type, scope.module),
-    );
+    const name = scope.fresh("onError", camelCase("on", loop.variable.name, "error"));
+    const types = [
+      isHandlerTyped ? typeCode(loop.variable.type, scope.module) : "unknown",
+      setting.yields === undefined ? "never" : typeCode(setting.yields, scope.module),
+    ];
     statements.push(
       `const ${name}: ${scope.module.runtimeType("LoopHandler")}<${types.join(", ")}> = ${handler.code};`,
     );
@@ -133,17 +136,14 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     if (trace || (index === 0 && reading?.fields.length)) used.add(loop.variable);
     const { parameter, statements: body } = feed.receive(inner, used);
     const record = index === 0 && decodes(loop) ? recordIn(loop.variable.type)?.name : undefined;
-    const site = scope.site(
-      index === 0 ? loop.span : stages[index - 1].barrier!.span,
-      index === 0 ? "loop" : stages[index - 1].barrier!.kind,
-      record && `reading ${record}`,
-    );
-    if (scope.module.options.trace) body.push(`${inner.run}.trace(${site}, ${parameter});`);
+    const start = stages[index - 1]?.barrier;
+    const site = scope.site((start ?? loop).span, {
+      step: start?.kind ?? "loop",
+      doing: record && `reading ${record}`,
+    });
+    if (trace) body.push(`${inner.run}.trace(${site}, ${parameter});`);
     const last = stage.steps.at(-1);
-    const returned =
-      stage.batch && last?.kind === "effect" && last.variable === undefined && !scope.module.options.trace
-        ? last
-        : undefined;
+    const returned = stage.batch && last?.kind === "effect" && last.variable === undefined && !trace ? last : undefined;
     const written = stepsCode(stage.steps, inner, { ...inside, gates, returned });
     body.push(...written.statements);
     if (next !== undefined && !stage.steps.some(endsDocument) && !isUnreachable(written.scope.facts)) {
@@ -155,7 +155,7 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
     }
 
     const limits = [...gates].filter(([step]) => step.kind === "limit").map(([, name]) => name);
-    const isAdapted = isHandlerNamed && feed.documentOf("value") !== "value";
+    const isAdapted = isHandlerNamed && isHandlerTyped && feed.documentOf("value") !== "value";
     const caught = handler && (changes && index > 0 ? call(`${changes}.forgetting`, handler.code) : handler.code);
     const options = objectLiteral(
       {
@@ -171,7 +171,7 @@ export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] 
       index === 0 && !isEffect(loop.source) && loop.source.type.kind === "list" && !feed.source.endsWith(".items()");
     const waits =
       !isList || !setting.inLoop || stage.batch || inner.func.awaits || handler?.awaits || loop.parallel !== undefined;
-    const isUsed = feed.variables.some((variable) => used.has(variable)) || scope.module.options.trace === true;
+    const isUsed = feed.variables.some((variable) => used.has(variable)) || trace === true;
     const code = call(
       `${scope.run}.${waits ? "each" : "eachNow"}`,
       site,
@@ -199,10 +199,11 @@ function gatesCode({ steps }: Stage, scope: Scope, statements: string[]): Map<St
   const gates = new Map<Step, string>();
   for (const step of steps) {
     if (step.kind !== "limit" && step.kind !== "distinct") continue;
-    const name = scope.fresh(step.kind === "limit" ? "limit" : "seen");
+    const word = step.kind === "limit" ? "limit" : "seen";
+    const name = scope.fresh(word, camelCase(scope.topic, word));
     const gate =
       step.kind === "limit"
-        ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, "limit"))
+        ? call(scope.runtime("Limit"), expressionCode(step.count, scope), scope.site(step.span, { step: "limit" }))
         : call(scope.runtime("Distinct"), scope.run);
     statements.push(`const ${name} = new ${gate};`);
     gates.set(step, name);

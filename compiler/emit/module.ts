@@ -5,10 +5,11 @@ import type { Declaration, Module } from "../ir/declarations.js";
 import { type EmitOptions, ModuleContext } from "./context.js";
 import { constant, declarationStatements, profileConstant } from "./declarations.js";
 import { headerOf, TESTS_EXPORT } from "./header.js";
+import { specifierCode } from "./imports.js";
 import { exportedName } from "./names.js";
 import { processCode } from "./processes.js";
 import { Scope } from "./scope.js";
-import { isPlainName, quote } from "./text.js";
+import { quote } from "./text.js";
 
 /** A declaration's value may use those of lower ranks as soon as the module loads. */
 const RANKS: Record<Declaration["kind"], number> = {
@@ -25,38 +26,11 @@ const RANKS: Record<Declaration["kind"], number> = {
   process: 4,
 };
 
-const specifier = (name: string): string => (isPlainName(name) ? name : quote(name));
-
-function importStatements({ imports }: ModuleContext): string[] {
-  const byName = ([first]: [string, unknown], [second]: [string, unknown]): number =>
-    first.toLowerCase() < second.toLowerCase()
-      ? -1
-      : first.toLowerCase() > second.toLowerCase() || first > second
-        ? 1
-        : -1;
-  const modules = [...imports]
-    .sort(byName)
-    .sort(([first], [second]) => Number(first.startsWith(".")) - Number(second.startsWith(".")));
-  return modules.map(([from, names]) => {
-    // The formatter cannot read `type` before a name in quotes. Such a name is a profile's, and so also a value's.
-    for (const [name, imported] of names) imported.typeOnly &&= isPlainName(name);
-    const onlyTypes = [...names.values()].every((imported) => imported.typeOnly);
-    const list = [...names]
-      .sort(byName)
-      .map(
-        ([name, { local, typeOnly }]) =>
-          `${typeOnly && !onlyTypes ? "type " : ""}${name === local ? name : `${specifier(name)} as ${local}`}`,
-      );
-    return `import ${onlyTypes ? "type " : ""}{ ${list.join(", ")} } from ${quote(from)};`;
-  });
-}
-
 /** The table of source positions, as a function so that it can stand last. */
 function positionsFunction(context: ModuleContext, name: string): StatementStructures {
-  const tables = [...context.sites].map(([file, positions]) => {
-    const rows = [...positions].map(([site, position]) => `${site}: ${position}`);
-    return `${context.runtime("sites")}(${quote(file.path)}, {\n${rows.join(", ")}})`;
-  });
+  const tables = [...context.sites.settle()].map(
+    ([path, entries]) => `${context.runtime("sites")}(${quote(path)}, {\n${entries.join(", ")}})`,
+  );
   const value = tables.length === 1 ? tables[0] : `{\n${tables.map((table) => `...${table}`).join(", ")}}`;
   return {
     kind: StructureKind.Function,
@@ -93,9 +67,11 @@ export function moduleStatements(module: Module, options: EmitOptions): Statemen
     (declaration) => context.reference(declaration) !== exportedName(declaration.name),
   );
   const exports = renamed.map(
-    (declaration) => `${context.reference(declaration)} as ${specifier(exportedName(declaration.name))}`,
+    (declaration) => `${context.reference(declaration)} as ${specifierCode(exportedName(declaration.name))}`,
   );
-  const hoisted = [...context.hoisted].map(([code, name]) => constant({ name, isExported: false }, code));
+  const hoisted = context.constants
+    .settle(context.names)
+    .map(({ name, code }) => constant({ name, isExported: false }, code));
   const closing: (StatementStructures | string)[] = exports.length === 0 ? [] : [`export { ${exports.join(", ")} };`];
   if (context.sitesName !== undefined) {
     const name = context.names.declare("sourcePositions");
@@ -104,12 +80,12 @@ export function moduleStatements(module: Module, options: EmitOptions): Statemen
   }
 
   const paragraphs = [
-    importStatements(context),
+    context.imports.settle(),
     [`${requireContract}(${CONTRACT}, ${quote(module.file.path)});`],
     hoisted,
     ...[...profiles, ...others, ...closing].map((statement) => [statement]),
   ];
-  return paragraphs.flatMap((paragraph) => [...paragraph, "\n"]);
+  return context.late.fill(paragraphs.flatMap((paragraph) => [...paragraph, "\n"]));
 }
 
 let project: Project | undefined;

@@ -14,36 +14,56 @@ const RESERVED = new Set(
 /** The name under which a declaration is exported. A module with a `then` would pass for a promise, and never finish importing. */
 export const exportedName = (name: string): string => (name === "then" ? "then$" : name);
 
-/** Gives out names that clash with none in use. */
-export class Names {
-  private readonly topLevel = new Set<string>();
-  /** Every name that some function uses for a variable; a later top-level name must not be hidden by one. */
-  private readonly locals = new Set<string>();
+/** Names that all differ. */
+export class Namespace {
+  private readonly taken = new Set<string>();
   private readonly nextSuffix = new Map<string, number>();
 
-  /** A name for something at the top of the module. */
-  declare(wanted: string): string {
-    const base = plainName(wanted);
-    const [name, suffix] = firstFree(
-      base,
-      (candidate) => this.topLevel.has(candidate) || this.locals.has(candidate),
-      this.nextSuffix.get(base),
-    );
+  /** `isBarred` tells the names that are in use elsewhere. */
+  constructor(private readonly isBarred: (name: string) => boolean = () => false) {}
+
+  has(name: string): boolean {
+    return this.taken.has(name);
+  }
+
+  /** The wanted name, else the alternative, else the wanted one with a number. */
+  take(wanted: string, alternative?: string): string {
+    const isTaken = (name: string): boolean => this.taken.has(name) || this.isBarred(name);
+    const base = preferred(wanted, alternative, isTaken);
+    const [name, suffix] = firstFree(base, isTaken, this.nextSuffix.get(base));
     this.nextSuffix.set(base, suffix);
-    this.topLevel.add(name);
+    this.taken.add(name);
     return name;
+  }
+}
+
+/** Gives out the names of a module, none of which hides another. */
+export class Names {
+  /** Every name that some function uses for a variable; a later top-level name must not be hidden by one. */
+  private readonly locals = new Set<string>();
+  private readonly topLevel = new Namespace((name) => this.locals.has(name));
+
+  /** A name for something at the top of the module. */
+  declare(wanted: string, alternative?: string): string {
+    return this.topLevel.take(wanted, alternative);
   }
 
   /** A name for a variable that hides no top-level name and none that `visible` knows. */
-  local(wanted: string, visible: (name: string) => boolean): string {
-    const [name] = firstFree(plainName(wanted), (candidate) => this.topLevel.has(candidate) || visible(candidate));
+  local(wanted: string, alternative: string | undefined, visible: (name: string) => boolean): string {
+    const isTaken = (name: string): boolean => this.topLevel.has(name) || visible(name);
+    const [name] = firstFree(preferred(wanted, alternative, isTaken), isTaken);
     this.locals.add(name);
     return name;
   }
 }
 
+function preferred(wanted: string, alternative: string | undefined, isTaken: (name: string) => boolean): string {
+  const candidates = [wanted, alternative ?? wanted].map(plainName);
+  return candidates.find((name) => !isTaken(name)) ?? candidates[0];
+}
+
 /** The first of `base`, `base2`, `base3` and so on that is free, with its number. */
-export function firstFree(base: string, taken: (name: string) => boolean, from = 1): [name: string, suffix: number] {
+function firstFree(base: string, taken: (name: string) => boolean, from = 1): [name: string, suffix: number] {
   for (let suffix = from; ; suffix++) {
     const name = suffix > 1 ? `${base}${/\d$/.test(base) ? "_" : ""}${suffix}` : RESERVED.has(base) ? `${base}_` : base;
     if (!taken(name)) return [name, suffix];

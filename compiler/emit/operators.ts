@@ -2,8 +2,9 @@
 import type { Expression } from "../ir/expressions.js";
 import { present, type Type } from "../ir/types.js";
 import { isCell } from "../lower/fusion/intrinsics.js";
+import { coversLeft, isIntArithmetic, needsCheck } from "../lower/overflow.js";
 import { expressionCode, looseCode, typedCode } from "./expressions.js";
-import { pathOf, seemsUnequal } from "./narrowing.js";
+import { pathOf, seemsEmpty, seemsUnequal } from "./narrowing.js";
 import type { Scope } from "./scope.js";
 import { call } from "./text.js";
 import { typeCode } from "./types.js";
@@ -21,9 +22,23 @@ function decimalOperand(node: Expression, scope: Scope): string {
     : expressionCode(node, scope);
 }
 
-export function arithmeticCode({ operator, left, right, span, type }: Node<"arithmetic">, scope: Scope): string {
+const RESULTS = { "+": "sum", "-": "difference", "*": "product", "/": "quotient", "%": "remainder" };
+
+/** Arithmetic on `int`s, without the check of its result. */
+function uncheckedCode(node: Node<"arithmetic">, scope: Scope): string {
+  const { left, operator, right } = node;
+  const first = isIntArithmetic(left) && coversLeft(node) ? uncheckedCode(left, scope) : expressionCode(left, scope);
+  return `(${first} ${operator} ${expressionCode(right, scope)})`;
+}
+
+export function arithmeticCode(node: Node<"arithmetic">, scope: Scope): string {
+  const { operator, left, right, span, type } = node;
+  const site = (): string => scope.site(span, { detail: RESULTS[operator] });
+  if (type.kind === "int" && operator !== "%") {
+    const code = uncheckedCode(node, scope);
+    return needsCheck(node) ? call(scope.runtime("checkedInt"), code, site()) : code;
+  }
   const first = expressionCode(left, scope);
-  const site = (): string => scope.site(span);
   if (left.type.kind === "decimal" && operator !== "%") {
     const second = decimalOperand(right, scope);
     return operator === "/"
@@ -33,7 +48,6 @@ export function arithmeticCode({ operator, left, right, span, type }: Node<"arit
   const second = expressionCode(right, scope);
   if (operator === "%") return call(scope.runtime("remainder"), first, second, site());
   if (operator === "/") return call(scope.runtime("divideFloats"), first, second, site());
-  if (type.kind === "int") return call(scope.runtime("checkedInt"), `${first} ${operator} ${second}`, site());
   if (type.kind === "float") return call(scope.runtime("checkedFloat"), `${first} ${operator} ${second}`, site());
   if (type.kind === "text") return `(${first} + ${second})`;
   if (right.type.kind !== "duration") return call(`${first}.since`, second);
@@ -52,7 +66,7 @@ const hasMethods = (type: Type): boolean =>
   ["decimal", "date", "time", "datetime", "instant", "duration"].includes(type.kind);
 
 /** Whether JavaScript's `===` means the same as `==` for values of this type. */
-export const isPrimitive = (type: Type): boolean => isText(type) || isNumber(type) || type.kind === "bool";
+const isPrimitive = (type: Type): boolean => isText(type) || isNumber(type) || type.kind === "bool";
 
 /** Whether TypeScript takes this expression to have its full type, and not that of some literal in it. */
 function hasFullType(node: Expression): boolean {
@@ -87,7 +101,7 @@ function equalityCode({ operator, left, right }: Node<"compare">, scope: Scope):
   };
   if (optionals < 2 && isPlain(left) && isPlain(right) && overlap(left, right)) {
     const operand = (side: Expression, other: Expression): string =>
-      seemsUnequal(scope.facts, side, other)
+      seemsUnequal(scope.facts, side, other) && !seemsEmpty(scope.facts, side)
         ? `(${looseCode(side, scope)} as ${typeCode(side.type, scope.module)})`
         : looseCode(side, scope);
     return `(${operand(left, right)} ${not === "" ? "===" : "!=="} ${operand(right, left)})`;

@@ -19,7 +19,13 @@ export function profileName(type: RecordType, scope: Scope): string {
   const identity = identityOf(type, scope);
   let profile = module.anonymous.get(identity);
   if (profile === undefined)
-    module.anonymous.set(identity, (profile = { name: module.names.declare(pascalCase(scope.topic, "record")), type }));
+    module.anonymous.set(
+      identity,
+      (profile = {
+        name: module.names.declare(pascalCase(scope.topic, "record"), pascalCase(scope.owner, scope.topic, "record")),
+        type,
+      }),
+    );
   return profile.name;
 }
 
@@ -95,7 +101,7 @@ export function constraintsCode(field: Field, type: Type, value: string, scope: 
   return [
     ...check("checkLength", minLength?.toString(), maxLength?.toString()),
     ...check("checkRange", min && expressionCode(min, scope), max && expressionCode(max, scope)),
-    ...check("checkPattern", pattern === undefined ? undefined : prepared(scope.module, "regex", pattern, field.name)),
+    ...check("checkPattern", pattern === undefined ? undefined : prepared(scope.about(field.name), "regex", pattern)),
   ];
 }
 
@@ -107,14 +113,26 @@ function formatCode({ format }: RecordType, scope: Scope): string | undefined {
   return call(scope.runtime(format.kind), options.length === 0 ? undefined : `{ ${options.join(", ")} }`);
 }
 
+/** Whether a record type holds records of its own type, at any depth. */
+export function isRecursive(type: RecordType): boolean {
+  const reached = new Set([type]);
+  for (const { fields } of reached) {
+    for (const { item } of fields.map((field) => unwrap(field.type))) {
+      if (item === type) return true;
+      if (item.kind === "record") reached.add(item);
+    }
+  }
+  return false;
+}
+
 /** The value of a profile's constant. */
-export function profileCode(type: RecordType, name: string, outer: Scope): string {
-  const { fields } = type;
+export function profileCode(type: RecordType, outer: Scope): string {
+  const { fields, name = "record" } = type;
   const scope = outer.closure();
   const [row, out, value] = [
-    scope.fresh("row"),
-    scope.fresh("out"),
-    scope.fresh(type.name === undefined ? "value" : camelCase(name)),
+    scope.fresh("row", "fields"),
+    scope.fresh("out", "writer"),
+    scope.fresh(type.name === undefined ? "value" : camelCase(name), "value"),
   ];
   const parameters = (...names: string[]): string => `(${fields.length === 0 ? "" : names.join(", ")})`;
   const reads = fields.map((field, position) =>

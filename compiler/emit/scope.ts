@@ -13,27 +13,50 @@ interface FunctionState {
   runsOnce?: boolean;
 }
 
+/** What is being computed, which names source positions and constants. */
+interface Subject {
+  /** The declaration that it stands in. */
+  readonly owner: string;
+  readonly topic: string;
+  readonly inCatch?: boolean;
+}
+
 /** A place in the code that is being written: the names in reach there, and what TypeScript knows about them. */
 export class Scope {
   private constructor(
     readonly module: ModuleContext,
-    /** The file that the spans here belong to. */
-    readonly file: SourceFile,
-    /** What is being computed, which names source positions and constants. */
-    readonly topic: string,
+    private readonly subject: Subject,
     readonly facts: readonly Fact[],
     readonly func: FunctionState,
     private readonly block: Block,
   ) {}
 
   /** The scope of a declaration. */
-  static of(module: ModuleContext, topic: string): Scope {
-    return new Scope(module, module.module.file, topic, [], { awaits: false, usesRun: false }, new Block());
+  static of(module: ModuleContext, owner: string): Scope {
+    return new Scope(module, { owner, topic: owner }, [], { awaits: false, usesRun: false }, new Block());
   }
 
-  /** The same place, computing something else. */
-  about(topic: string, file = this.file): Scope {
-    return new Scope(this.module, file, topic, this.facts, this.func, this.block);
+  /** The file that the spans here belong to, unless they are inlined. */
+  get file(): SourceFile {
+    return this.module.module.file;
+  }
+
+  get owner(): string {
+    return this.subject.owner;
+  }
+
+  get topic(): string {
+    return this.subject.topic;
+  }
+
+  /** The same place, computing something else, if that has a name. */
+  about(topic = this.topic): Scope {
+    return new Scope(this.module, { ...this.subject, topic }, this.facts, this.func, this.block);
+  }
+
+  /** The same place, handling a failure. */
+  catching(): Scope {
+    return new Scope(this.module, { ...this.subject, inCatch: true }, this.facts, this.func, this.block);
   }
 
   /** The same place, once a condition is known to be true or false. */
@@ -44,37 +67,36 @@ export class Scope {
   knowing(facts: readonly Fact[]): Scope {
     return facts.length === 0
       ? this
-      : new Scope(this.module, this.file, this.topic, [...this.facts, ...facts], this.func, this.block);
+      : new Scope(this.module, this.subject, [...this.facts, ...facts], this.func, this.block);
   }
 
   /** A block inside this one. */
   nested(): Scope {
-    return new Scope(this.module, this.file, this.topic, this.facts, this.func, new Block(this.block));
+    return new Scope(this.module, this.subject, this.facts, this.func, new Block(this.block));
   }
 
   /** A function inside this one, in which TypeScript forgets which fields are set. */
   closure(): Scope {
     const facts = this.facts.filter((fact) => fact.is !== "set" || (fact.path === "" && !("kind" in fact.root)));
-    return new Scope(
-      this.module,
-      this.file,
-      this.topic,
-      facts,
-      { awaits: false, usesRun: false },
-      new Block(this.block),
-    );
+    return new Scope(this.module, this.subject, facts, { awaits: false, usesRun: false }, new Block(this.block));
   }
 
-  /** A new name in this block. */
-  fresh(wanted: string): string {
-    const name = this.module.names.local(wanted, (candidate) => this.block.sees(candidate));
+  /** A new name in this block: the wanted one, else the alternative, else the wanted one with a number. */
+  fresh(wanted: string, alternative?: string): string {
+    const name = this.module.names.local(wanted, alternative, (candidate) => this.block.sees(candidate));
     this.block.names.add(name);
     return name;
   }
 
+  /** A new name for a variable of the user's, not yet bound. */
+  freshFor({ name }: Variable): string {
+    // Namesakes in one function are numbered.
+    return this.fresh(name, this.block.sees(name) ? undefined : camelCase(name, "value"));
+  }
+
   /** Gives a variable a name in this block. */
   declare(variable: Variable): string {
-    return this.bind(variable, this.fresh(variable.name));
+    return this.bind(variable, this.freshFor(variable));
   }
 
   /** Says what code stands for a variable. */
@@ -97,9 +119,20 @@ export class Scope {
     return this.module.runtime(name, entry);
   }
 
-  /** The code for a source position, named for the topic and for what happens there. */
-  site(span: Span, what = "", doing?: string): string {
-    return this.module.site(camelCase(this.topic, what) || "step", inlinedSpans.get(span) ?? this.file, span, doing);
+  /** The name of a constant with this code. See `ConstantWish` for `shared`. */
+  hoist(name: string, code: string, shared?: string): string {
+    return this.module.constants.add({ name, owner: this.owner, shared }, code);
+  }
+
+  /**
+   * The code for a source position, named for the topic and the `step` there. `detail` joins the name only to tell it from another.
+   * `doing` is what a failure there says was going on.
+   */
+  site(span: Span, { step = "", detail, doing }: { step?: string; detail?: string; doing?: string } = {}): string {
+    const { module } = this;
+    const wish = { ...this.subject, name: camelCase(this.topic, step) || "step", detail };
+    const name = module.sites.add(wish, inlinedSpans.get(span) ?? this.file, span, doing);
+    return `${(module.sitesName ??= module.names.declare("at", "positions"))}.${name}`;
   }
 
   /** The name of the run, which this function then needs. */

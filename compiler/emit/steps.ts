@@ -6,14 +6,15 @@ import { allExpressions, blocksOf, variableOf, variablesIn } from "../ir/walk.js
 import { documentsToLoad } from "../lower/documents.js";
 import { streamInnerRecords } from "../lower/inner-records.js";
 import { armCondition } from "../lower/match.js";
-import { bindingCode, braced, bracedUnlessSimple, stableSubject } from "./blocks.js";
+import { bindingCode, braced, bracedUnlessSimple, liftedCode, stableSubject } from "./blocks.js";
 import { effectCode, operationCode } from "./effects.js";
 import { expressionCode, negatedCode, typedCode } from "./expressions.js";
 import { loopCode } from "./loops.js";
 import { eitherWay, type Fact, factsOf } from "./narrowing.js";
 import { keyCode } from "./operators.js";
 import type { Scope } from "./scope.js";
-import { call, objectLiteral, quote, withComment } from "./text.js";
+import { subjectOf } from "./subjects.js";
+import { call, camelCase, objectLiteral, quote, withComment } from "./text.js";
 
 /** Where a step stands in its process. */
 export interface Setting {
@@ -104,7 +105,7 @@ function matchAsIfs(step: Extract<Step, { kind: "match" }>, subject: Expression)
 }
 
 function tracedCode(step: Step, scope: Scope, setting: Setting): string[] {
-  const trace = (value: string): string => `${scope.run}.trace(${scope.site(step.span, "trace")}, ${value});`;
+  const trace = (value: string): string => `${scope.run}.trace(${scope.site(step.span, { step: "trace" })}, ${value});`;
   if (step.kind === "yield") {
     const variable = { name: "yielded", type: step.value.type, place: { file: scope.file, span: step.span } };
     const binding = bindingCode({ variable, value: step.value }, scope);
@@ -150,29 +151,27 @@ function stepCode(step: Step, scope: Scope, setting: Setting): string[] {
     case "check":
       return checkCode(step, scope, setting);
     case "try":
-      return [tryCode(step, scope, setting)];
+      return tryCode(step, scope, setting);
     case "notify":
       return [`${scope.run}.notify(${quote(step.level)}, ${code(step.message)});`];
     case "fail":
-      return [`throw ${scope.run}.failure(${scope.site(step.span, "fail")}, ${code(step.message)});`];
+      return [`throw ${scope.run}.failure(${scope.site(step.span, { step: "fail" })}, ${code(step.message)});`];
     case "abort":
-      return [`throw ${scope.run}.abort(${scope.site(step.span, "abort")}, ${code(step.message)});`];
+      return [`throw ${scope.run}.abort(${scope.site(step.span, { step: "abort" })}, ${code(step.message)});`];
     case "respond":
       return [
-        `throw ${call(`${scope.run}.respond`, scope.site(step.span, "respond"), code(step.status), step.body && code(step.body))};`,
+        `throw ${call(`${scope.run}.respond`, scope.site(step.span, { step: "respond" }), code(step.status), step.body && code(step.body))};`,
       ];
-    case "yield":
-      return [`${scope.run}.yield(${scope.site(step.span, "yield")}, ${code(step.value)});`];
+    case "yield": {
+      const { statements, result } = liftedCode(step.value, scope);
+      const site = scope.site(step.span, { step: "yield", detail: subjectOf(step.value) });
+      return [...statements, `${scope.run}.yield(${site}, ${code(result)});`];
+    }
     case "transaction": {
       const body = closureCode([], step.body, scope, { ...setting, skip: SKIP_OUTWARD });
-      const site = scope.site(step.span, "transaction");
-      return [
-        outcomeCode(
-          scope.await(call(`${scope.run}.transaction`, site, scope.module.reference(step.connection), body.code)),
-          [step.body],
-          setting,
-        ),
-      ];
+      const site = scope.site(step.span, { step: "transaction" });
+      const done = call(`${scope.run}.transaction`, site, scope.module.reference(step.connection), body.code);
+      return outcomeCode(scope.await(done), [step.body], scope, setting);
     }
     case "set":
       return [`${scope.module.reference(step.state)}.set(${scope.run}, ${code(step.value)});`];
@@ -209,10 +208,14 @@ function checkCode(
   scope: Scope,
   setting: Setting,
 ): string[] {
-  const name = scope.fresh(handler?.variable?.name ?? "failures");
+  const rules = failures.kind === "call" ? failures.callee.name : "";
+  const name = handler?.variable ? scope.freshFor(handler.variable) : scope.fresh(camelCase(rules, "failures"));
   const head = [`const ${name} = ${expressionCode(failures, scope)};`];
   if (handler === undefined)
-    return [...head, `if (${name}.length > 0) throw ${scope.run}.brokenRules(${scope.site(span, "check")}, ${name});`];
+    return [
+      ...head,
+      `if (${name}.length > 0) throw ${scope.run}.brokenRules(${scope.site(span, { step: "check", detail: rules })}, ${name});`,
+    ];
   if (handler.variable !== undefined) scope.bind(handler.variable, name);
   return [
     ...head,
@@ -233,8 +236,10 @@ function canSkip(steps: readonly Step[]): boolean {
 }
 
 /** Runs blocks that are functions of their own, and ends the document if one of them did. */
-function outcomeCode(code: string, blocks: readonly Step[][], setting: Setting): string {
-  return blocks.some(canSkip) ? `if (${code} === "skip") ${setting.skip}` : `${code};`;
+function outcomeCode(code: string, blocks: readonly Step[][], scope: Scope, setting: Setting): string[] {
+  if (!blocks.some(canSkip)) return [`${code};`];
+  const outcome = scope.fresh("outcome");
+  return [`const ${outcome} = ${code};`, `if (${outcome} === "skip") ${setting.skip}`];
 }
 
 /** An arrow function's head, without the trailing parameters that its body does not use. */
@@ -273,11 +278,11 @@ function tryCode(
   { body, handler, retries, wait, span }: Extract<Step, { kind: "try" }>,
   scope: Scope,
   setting: Setting,
-): string {
+): string[] {
   const inside = { ...setting, skip: SKIP_OUTWARD };
-  const site = scope.site(span, "try");
+  const site = scope.site(span, { step: "try" });
   const attempt = closureCode([], body, scope, inside);
-  const catcher = ({ variable, body: steps }: Handler) => closureCode([variable], steps, scope, inside);
+  const catcher = ({ variable, body: steps }: Handler) => closureCode([variable], steps, scope.catching(), inside);
   const caught = handler && catcher(handler);
   const options = objectLiteral(
     {
@@ -294,5 +299,5 @@ function tryCode(
     attempt.code,
     options === "{}" ? undefined : options,
   );
-  return outcomeCode(waits ? scope.await(code) : code, [body, handler?.body ?? []], setting);
+  return outcomeCode(waits ? scope.await(code) : code, [body, handler?.body ?? []], scope, setting);
 }

@@ -83,14 +83,19 @@ export function withComment(doc: string | undefined, code: string): string {
   return `\n${lines.map((line) => `// ${line}\n`).join("")}${code}`;
 }
 
+/** A word with a small first letter. A leading abbreviation goes as a whole: `ID` is `id`, and `XMLOrder` is `xmlOrder`. */
+export const lowerFirst = (word: string): string =>
+  word.replace(/^\p{Lu}+(?!\p{Ll})|^./u, (start) => start.toLowerCase());
+
+const partsOf = (words: readonly string[]): string[] => words.flatMap((word) => word.match(/[\p{L}\p{N}]+/gu) ?? []);
+
+const upperFirst = (word: string): string => word.replace(/^./u, (first) => first.toUpperCase());
+
 /** Words joined as `camelCase`. */
-export function camelCase(...words: string[]): string {
-  const parts = words.flatMap((word) => word.split(/[^\p{L}\p{N}]+/u)).filter((part) => part !== "");
-  return parts
-    .map((part, index) => (index === 0 ? part[0].toLowerCase() : part[0].toUpperCase()) + part.slice(1))
+export const camelCase = (...words: string[]): string =>
+  partsOf(words)
+    .map((part, index) => (index === 0 ? lowerFirst(part) : upperFirst(part)))
     .join("");
-}
 
 /** Words joined as `PascalCase`. */
-export const pascalCase = (...words: string[]): string =>
-  camelCase(...words).replace(/^./, (first) => first.toUpperCase());
+export const pascalCase = (...words: string[]): string => partsOf(words).map(upperFirst).join("");

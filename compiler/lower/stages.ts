@@ -87,7 +87,7 @@ const endsRun = (steps: readonly Step[]): boolean =>
   allSteps(steps).some((step) => step.kind === "abort" || step.kind === "respond");
 
 /** Whether the only connector step among these is a write that each document reaches at most once, and that batches. */
-export function canBatch(steps: readonly Step[]): boolean {
+function canBatch(steps: readonly Step[]): boolean {
   const all = allSteps(steps);
   const [write, ...others] = all.filter((step) => effectOf(step) !== undefined || step.kind === "transaction");
   if (write?.kind !== "effect" || write.effect.kind !== "operation" || !write.effect.operation.batches) return false;

@@ -20,7 +20,7 @@ export const showResult = (result: Type | undefined): string =>
 export const showCall = (name: string, parameters: readonly ParameterDescription[], result?: Type): string =>
   `${name}(${showParameters(parameters)})${showResult(result)}`;
 
-export const showField = ({ name, type, attributes }: Field): string =>
+const showField = ({ name, type, attributes }: Field): string =>
   `${name}: ${showType(type)}${attributes?.name === undefined ? "" : ` @name(${JSON.stringify(attributes.name)})`}`;
 
 /** A declaration's first line. */

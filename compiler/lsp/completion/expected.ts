@@ -43,7 +43,7 @@ function expectedOfOperand(checked: CheckedFile, node: Extract<tree.Expression, 
   return ["==", "!=", "??"].includes(node.operator) ? left : undefined;
 }
 
-export function expectedType(checked: CheckedFile, trail: Trail): Type | undefined {
+function expectedType(checked: CheckedFile, trail: Trail): Type | undefined {
   const { parent, key } = trail;
   if (parent === undefined) return undefined;
   const { node } = parent;

@@ -174,8 +174,8 @@ export const MigrateAccounts = defineProcess<MigrateAccountsParameters, Outcome>
     run.notify("info", `request ${requestId}, link ${linkId}`);
 
     // Is the link id a UUID?
-    const failures = wellFormed(linkId);
-    if (failures.length > 0) throw run.brokenRules(at.migrateAccountsCheck, failures);
+    const wellFormedFailures = wellFormed(linkId);
+    if (wellFormedFailures.length > 0) throw run.brokenRules(at.migrateAccountsCheck, wellFormedFailures);
 
     // Each row of the request
     await run.each(
@@ -196,8 +196,8 @@ order by ID`,
         const outcome: Outcome = { ID: row.ID, SalesforceID: created.id, ErrorMessage: null };
 
         // Write its id back
-        await db.update(run, at.dbUpdate2, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
-        run.yield(at.rowYield2, outcome);
+        await db.update(run, at.dbUpdate, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
+        run.yield(at.rowYield, outcome);
       },
       {
         catch: async (error, row, run) => {
@@ -206,8 +206,8 @@ order by ID`,
           const outcome: Outcome = { ID: row.ID, ErrorMessage: left(error.message, 400, at.errorMessage) };
 
           // Write the error back
-          await db.update(run, at.dbUpdate, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
-          run.yield(at.rowYield, outcome);
+          await db.update(run, at.dbUpdateInCatch, "txAccount_Create", Outcome.of(outcome), { key: ["ID"] });
+          run.yield(at.rowYieldInCatch, outcome);
         },
       },
     );
@@ -219,14 +219,14 @@ function sourcePositions() {
   return sites("dsl-examples/account-migration/account-migration.flow", {
     migrateAccounts: [43, 9],
     migrateAccountsCheck: [47, 3],
+    rowLoop: [49, 3, "reading StagedAccount"],
+    dbQuery: [49, 29, "db.query"],
+    crmCreate: [56, 19, "crm.create"],
+    dbUpdate: [59, 5, "db.update"],
+    rowYield: [60, 5],
     rowFail: [64, 7],
     errorMessage: [66, 55],
-    dbUpdate: [68, 5, "db.update"],
-    rowYield: [69, 5],
-    dbQuery: [49, 29, "db.query"],
-    rowLoop: [49, 3, "reading StagedAccount"],
-    crmCreate: [56, 19, "crm.create"],
-    dbUpdate2: [59, 5, "db.update"],
-    rowYield2: [60, 5],
+    dbUpdateInCatch: [68, 5, "db.update"],
+    rowYieldInCatch: [69, 5],
   });
 }

@@ -129,8 +129,8 @@ function sourcePositions() {
     rowLoop: [21, 3, "reading SampleRow"],
     dbUpsert: [22, 5, "db.upsert"],
     listOutcomes: [26, 9],
-    dbQuery: [27, 27, "db.query"],
     outcomeLoop: [27, 3, "reading Outcome"],
+    dbQuery: [27, 27, "db.query"],
     outcomeYield: [28, 5],
   });
 }

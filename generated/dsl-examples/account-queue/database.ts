@@ -63,8 +63,8 @@ function sourcePositions() {
     createTable: [4, 9],
     dbExecute: [5, 3, "db.execute"],
     listAccounts: [14, 9],
-    dbQuery: [15, 26, "db.query"],
     rowLoop: [15, 3, "reading AccountRow"],
+    dbQuery: [15, 26, "db.query"],
     rowYield: [16, 5],
   });
 }

@@ -10,7 +10,7 @@ import {
   type LocalDate,
   requireContract,
   sites,
-  zone as zone2,
+  zone as runtimeZone,
 } from "flowc/runtime";
 import { files } from "flowc/runtime/files";
 import { clientCredentials, salesforce } from "flowc/runtime/salesforce";
@@ -106,7 +106,7 @@ export function toBooking(row: BookingRow): Booking {
 
 export function modifiedOn(day: LocalDate, modified: Instant, zone: string): string[] {
   const failures: string[] = [];
-  const modifiedDay = inZone(modified, zone2(zone), at.modifiedDay).date;
+  const modifiedDay = inZone(modified, runtimeZone(zone), at.modifiedDay).date;
   if (!modifiedDay.equals(day)) failures.push(`it was last modified on ${modifiedDay.toString()}`);
   return failures;
 }
@@ -132,7 +132,7 @@ export const TodaysFiles = defineProcess<TodaysFilesParameters, string>(
     uses: [bucket],
   },
   async (run, { zone }) => {
-    const day = run.today(zone2(zone));
+    const day = run.today(runtimeZone(zone));
     await run.attempt(
       at.todaysFilesTry,
       async (run) => {
@@ -202,14 +202,14 @@ function sourcePositions() {
     modifiedDay: [29, 21],
     todaysFiles: [34, 9],
     todaysFilesTry: [36, 3],
-    bucketList: [38, 17, "bucket.list"],
     fileLoop: [38, 5],
+    bucketList: [38, 17, "bucket.list"],
     fileYield: [43, 7],
     todaysFilesFail: [47, 5],
     loadBookings: [52, 9],
     nameLoop: [54, 3],
-    bucketRead: [57, 28, "bucket.read"],
     rowLoop: [57, 5, "reading BookingRow"],
+    bucketRead: [57, 28, "bucket.read"],
     crmUpsert: [60, 7, "crm.upsert"],
   });
 }

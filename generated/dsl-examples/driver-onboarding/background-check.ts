@@ -60,10 +60,10 @@ export const CheckBackground = defineProcess<CheckBackgroundParameters>(
     const report = await one(
       Report.records(
         await agency.put(run, at.agencyPut, statement`/checks/${driver.id}`, {
-          body: DriverUpserted.toDocument(driver, at.report),
+          body: DriverUpserted.toDocument(driver, at.driverDocument),
         }),
       ),
-      at.report2,
+      at.report,
     );
     const checked: DriverChecked = { id: driver.id, result: report.result };
 
@@ -72,7 +72,7 @@ export const CheckBackground = defineProcess<CheckBackgroundParameters>(
       run,
       at.busPublish,
       statement`taxinyc/backoffice/driver/checked/v1/${checked.result}/${checked.id}`,
-      DriverChecked.toDocument(checked, at.checkBackground2),
+      DriverChecked.toDocument(checked, at.checkedDocument),
     );
   },
 );
@@ -83,9 +83,9 @@ function sourcePositions() {
     checkBackground: [11, 9],
     driver: [13, 32, "reading DriverUpserted"],
     agencyPut: [20, 24, "agency.put"],
-    report: [20, 65],
-    report2: [20, 24, "reading Report"],
+    report: [20, 24, "reading Report"],
+    driverDocument: [20, 65],
     busPublish: [23, 3, "bus.publish"],
-    checkBackground2: [23, 87],
+    checkedDocument: [23, 87],
   });
 }

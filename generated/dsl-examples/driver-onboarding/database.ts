@@ -109,8 +109,8 @@ function sourcePositions() {
     createTable: [4, 9],
     dbExecute: [5, 3, "db.execute"],
     listDrivers: [24, 9],
-    dbQuery: [25, 25, "db.query"],
     driverLoop: [25, 3, "reading Driver"],
+    dbQuery: [25, 25, "db.query"],
     driverYield: [26, 5],
   });
 }

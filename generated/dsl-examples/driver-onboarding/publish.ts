@@ -119,7 +119,7 @@ export const PublishDriver = defineProcess<PublishDriverParameters>(
       run,
       at.busPublish,
       statement`taxinyc/backoffice/driver/upserted/v1/salesforce/${driver.status}/${driver.id}`,
-      DriverUpserted.toDocument(driver, at.publishDriver2),
+      DriverUpserted.toDocument(driver, at.driverDocument),
     );
     run.notify("info", `published ${driver.id} as ${driver.status}`);
   },
@@ -132,6 +132,6 @@ function sourcePositions() {
     publishDriver: [37, 9],
     change: [39, 32, "reading AccountChanged"],
     busPublish: [43, 3, "bus.publish"],
-    publishDriver2: [43, 97],
+    driverDocument: [43, 97],
   });
 }

@@ -8,22 +8,21 @@ import {
   fixed,
   type LocalDate,
   type LocalTime,
-  type Profile,
   requireContract,
 } from "flowc/runtime";
 
 requireContract(1, "dsl-examples/payments/ach.flow");
 
-const kindChoices = choices("1");
-const createdMask = dateMask("yyMMdd");
+const choices_1 = choices("1");
+const mask_yyMMdd = dateMask("yyMMdd");
 const createdAtMask = dateMask("HHmm");
 const recordSizeChoices = choices("094");
 const blockingChoices = choices("10");
-const kindChoices2 = choices("5");
-const kindChoices3 = choices("7");
-const kindChoices4 = choices("6");
-const kindChoices5 = choices("8");
-const kindChoices6 = choices("9");
+const batchHeaderKindChoices = choices("5");
+const addendumKindChoices = choices("7");
+const entryKindChoices = choices("6");
+const batchControlKindChoices = choices("8");
+const fileControlKindChoices = choices("9");
 
 export interface FileHeader {
   kind: "1";
@@ -59,16 +58,16 @@ export const FileHeader = defineProfile<FileHeader>({
     { key: "reference", optional: true, width: 8, holds: "text" },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices),
+    kind: row.oneOf(0, choices_1),
     priority: row.has(1) ? row.int(1) : 1,
     destination: row.text(2),
     origin: row.text(3),
-    created: row.date(4, createdMask),
+    created: row.date(4, mask_yyMMdd),
     createdAt: row.has(5) ? row.time(5, createdAtMask) : row.none(5),
     modifier: row.hasText(6) ? row.text(6) : "A",
     recordSize: row.has(7) ? row.oneOf(7, recordSizeChoices) : "094",
     blocking: row.has(8) ? row.oneOf(8, blockingChoices) : "10",
-    formatCode: row.has(9) ? row.oneOf(9, kindChoices) : "1",
+    formatCode: row.has(9) ? row.oneOf(9, choices_1) : "1",
     destinationName: row.text(10),
     originName: row.text(11),
     reference: row.optionalText(12),
@@ -78,7 +77,7 @@ export const FileHeader = defineProfile<FileHeader>({
     out.int(1, fileHeader.priority);
     out.text(2, fileHeader.destination);
     out.text(3, fileHeader.origin);
-    out.date(4, fileHeader.created, createdMask);
+    out.date(4, fileHeader.created, mask_yyMMdd);
     out.time(5, fileHeader.createdAt, createdAtMask);
     out.text(6, fileHeader.modifier);
     out.text(7, fileHeader.recordSize);
@@ -125,7 +124,7 @@ export const BatchHeader = defineProfile<BatchHeader>({
     { key: "number", width: 7, align: "right", pad: "0", holds: "number" },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices2),
+    kind: row.oneOf(0, batchHeaderKindChoices),
     service: row.int(1),
     company: row.text(2),
     companyData: row.optionalText(3),
@@ -133,7 +132,7 @@ export const BatchHeader = defineProfile<BatchHeader>({
     entryClass: row.text(5),
     description: row.text(6),
     describedDate: row.optionalText(7),
-    effective: row.date(8, createdMask),
+    effective: row.date(8, mask_yyMMdd),
     settlementDay: row.optionalText(9),
     originatorStatus: row.hasText(10) ? row.text(10) : "1",
     bank: row.int(11),
@@ -148,7 +147,7 @@ export const BatchHeader = defineProfile<BatchHeader>({
     out.text(5, batchHeader.entryClass);
     out.text(6, batchHeader.description);
     out.text(7, batchHeader.describedDate);
-    out.date(8, batchHeader.effective, createdMask);
+    out.date(8, batchHeader.effective, mask_yyMMdd);
     out.text(9, batchHeader.settlementDay);
     out.text(10, batchHeader.originatorStatus);
     out.int(11, batchHeader.bank);
@@ -174,7 +173,7 @@ export const Addendum = defineProfile<Addendum>({
     { key: "entry", width: 7, align: "right", pad: "0", holds: "number" },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices3),
+    kind: row.oneOf(0, addendumKindChoices),
     typeCode: row.int(1),
     information: row.text(2),
     sequence: row.int(3),
@@ -206,7 +205,7 @@ export interface Entry {
   addenda: Addendum[];
 }
 
-export const Entry: Profile<Entry> = defineProfile<Entry>({
+export const Entry = defineProfile<Entry>({
   name: "Entry",
   fields: [
     { key: "kind", width: 1, tag: ["6"] },
@@ -223,7 +222,7 @@ export const Entry: Profile<Entry> = defineProfile<Entry>({
     { key: "addenda", list: 1, record: () => Addendum },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices4),
+    kind: row.oneOf(0, entryKindChoices),
     code: row.int(1),
     bank: row.int(2),
     checkDigit: row.int(3),
@@ -310,7 +309,7 @@ export const BatchControl = defineProfile<BatchControl>({
     { key: "number", width: 7, align: "right", pad: "0", holds: "number" },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices5),
+    kind: row.oneOf(0, batchControlKindChoices),
     service: row.int(1),
     lines: row.int(2),
     hash: row.int(3),
@@ -362,7 +361,7 @@ export const FileControl = defineProfile<FileControl>({
     { key: "reserved", optional: true, width: 39, holds: "text" },
   ],
   read: (row) => ({
-    kind: row.oneOf(0, kindChoices6),
+    kind: row.oneOf(0, fileControlKindChoices),
     batches: row.int(1),
     blocks: row.int(2),
     lines: row.int(3),
@@ -389,7 +388,7 @@ export interface Batch {
   control: BatchControl;
 }
 
-export const Batch: Profile<Batch> = defineProfile<Batch>({
+export const Batch = defineProfile<Batch>({
   name: "Batch",
   fields: [
     { key: "header", record: () => BatchHeader },
@@ -415,7 +414,7 @@ export interface PaymentFile {
   control: FileControl;
 }
 
-export const PaymentFile: Profile<PaymentFile> = defineProfile<PaymentFile>({
+export const PaymentFile = defineProfile<PaymentFile>({
   name: "PaymentFile",
   format: fixed({ block: 10, filler: "9" }),
   fields: [

@@ -24,14 +24,14 @@ import {
   toInt,
   zone,
 } from "flowc/runtime";
-import { type Batch, type BatchControl, type Entry, PaymentFile, type Totals } from "./ach.js";
+import { type Batch, type Entry, PaymentFile, type Totals } from "./ach.js";
 
 requireContract(1, "dsl-examples/payments/payments.flow");
 
 const at = sourcePositions();
 const routingPattern = regex("[0-9]{9}");
 const decimal0_01 = Decimal.parse("0.01");
-const payZone = zone("America/New_York");
+const newYorkZone = zone("America/New_York");
 
 /** A supplier's invoice that is due. */
 export interface Invoice {
@@ -136,8 +136,8 @@ export function totalsOf(entries: Entry[]): Totals {
 
 export function linesOf(entries: Entry[]): number {
   return sumInts(
-    entries.map((entry) => checkedInt(1 + entry.addenda.length, at.linesOf)),
-    at.linesOf2,
+    entries.map((entry) => 1 + entry.addenda.length),
+    at.linesOf,
   );
 }
 
@@ -185,6 +185,7 @@ export function toBatch(entries: Entry[], effective: LocalDate): Batch {
     bank: company.bank,
     number: 1,
   };
+  const source = totalsOf(entries);
   return {
     header: {
       kind: "5",
@@ -199,25 +200,22 @@ export function toBatch(entries: Entry[], effective: LocalDate): Batch {
       number: identity.number,
     },
     entries,
-    control: ((): BatchControl => {
-      const source = totalsOf(entries);
-      return {
-        kind: "8",
-        service: identity.service,
-        lines: linesOf(entries),
-        hash: source.hash,
-        debits: source.debits,
-        credits: source.credits,
-        companyId: identity.companyId,
-        bank: identity.bank,
-        number: identity.number,
-      };
-    })(),
+    control: {
+      kind: "8",
+      service: identity.service,
+      lines: linesOf(entries),
+      hash: source.hash,
+      debits: source.debits,
+      credits: source.credits,
+      companyId: identity.companyId,
+      bank: identity.bank,
+      number: identity.number,
+    },
   };
 }
 
 export function toFile(batch: Batch, created: LocalDate): PaymentFile {
-  const blocks = div(checkedInt(checkedInt(batch.control.lines + 4, at.blocks) + 9, at.blocks2), 10, at.blocks2);
+  const blocks = div(checkedInt(batch.control.lines + 4 + 9, at.blocks), 10, at.blocks);
   return {
     header: {
       kind: "1",
@@ -266,13 +264,13 @@ export const Verify = defineProcess<VerifyParameters, BatchSummary>(
     const summaries = await run.gatherSpilling<BatchSummary>(async (run) => {
       await run.each(at.batchLoop, file.batches, (batch, run) => {
         // Does it balance?
-        const failures = balances(
+        const balancesFailures = balances(
           `batch ${batch.header.number}`,
           batch.entries,
           { hash: batch.control.hash, debits: batch.control.debits, credits: batch.control.credits },
           batch.control.lines,
         );
-        if (failures.length > 0) throw run.brokenRules(at.batchCheck, failures);
+        if (balancesFailures.length > 0) throw run.brokenRules(at.batchCheck, balancesFailures);
 
         // Sum it up
         run.yield(at.batchYield, {
@@ -287,17 +285,17 @@ export const Verify = defineProcess<VerifyParameters, BatchSummary>(
     });
 
     // Is every batch there?
-    const failures = complete(file);
-    if (failures.length > 0) throw run.brokenRules(at.verifyCheck, failures);
+    const completeFailures = complete(file);
+    if (completeFailures.length > 0) throw run.brokenRules(at.verifyCheckComplete, completeFailures);
 
     // Does the file balance?
-    const failures2 = balances(
+    const balancesFailures = balances(
       "the file",
       file.batches.flatMap((batch) => batch.entries),
       { hash: file.control.hash, debits: file.control.debits, credits: file.control.credits },
       file.control.lines,
     );
-    if (failures2.length > 0) throw run.brokenRules(at.verifyCheck2, failures2);
+    if (balancesFailures.length > 0) throw run.brokenRules(at.verifyCheckBalances, balancesFailures);
     await run.each(at.summaryLoop, summaries.items(), (summary, run) => {
       run.yield(at.summaryYield, summary);
     });
@@ -326,7 +324,7 @@ export const Pay = defineProcess<PayParameters, PaymentFile>(
     const entries: Entry[] = invoices.map((invoice, position) => toEntry(invoice, position));
 
     // Add headers and control totals
-    run.yield(at.payYield, toFile(toBatch(entries, effective), run.today(payZone)));
+    run.yield(at.payYield, toFile(toBatch(entries, effective), run.today(newYorkZone)));
   },
 );
 
@@ -336,23 +334,21 @@ function sourcePositions() {
     hash: [24, 9],
     debits: [25, 35],
     credits: [26, 36],
-    linesOf: [30, 24],
-    linesOf2: [30, 3],
-    bank: [71, 9],
-    checkDigit: [72, 15],
-    name: [76, 9],
-    trace: [78, 10],
-    blocks: [91, 17],
-    blocks2: [91, 16],
+    linesOf: [30, 3],
     verify: [48, 9],
     file: [50, 27, "reading PaymentFile"],
     batchLoop: [52, 3],
     batchCheck: [54, 5],
     batchYield: [56, 5],
-    verifyCheck: [59, 3],
-    verifyCheck2: [61, 3],
+    verifyCheckComplete: [59, 3],
+    verifyCheckBalances: [61, 3],
     summaryLoop: [62, 3],
     summaryYield: [63, 5],
+    bank: [71, 9],
+    checkDigit: [72, 15],
+    name: [76, 9],
+    trace: [78, 10],
+    blocks: [91, 16],
     pay: [105, 9],
     invoices: [107, 29, "reading Invoice"],
     payYield: [111, 3],

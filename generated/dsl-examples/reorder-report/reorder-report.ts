@@ -276,22 +276,22 @@ export function reorderMessage(product: Product, supplier: Supplier): Reorder {
   return Reorder.parseOne(
     `<Reorder>\n` +
       `  <ProductID>${product.ProductID}</ProductID>\n` +
-      `  <ProductName>${xmlText(product.ProductName, at.reorderMessage)}</ProductName>\n` +
+      `  <ProductName>${xmlText(product.ProductName, at.productName)}</ProductName>\n` +
       `  <CategoryID>${product.CategoryID}</CategoryID>\n` +
-      `  <QuantityPerUnit>${xmlText(product.QuantityPerUnit ?? "", at.reorderMessage2)}</QuantityPerUnit>\n` +
+      `  <QuantityPerUnit>${xmlText(product.QuantityPerUnit ?? "", at.quantityPerUnit)}</QuantityPerUnit>\n` +
       `  <UnitPrice>${product.UnitPrice.toString()}</UnitPrice>\n` +
       `  <UnitsInStock>${product.UnitsInStock}</UnitsInStock>\n` +
       `  <ReorderLevel>${product.ReorderLevel}</ReorderLevel>\n` +
       `  <SupplierID>${supplier.SupplierID}</SupplierID>\n` +
-      `  <CompanyName>${xmlText(supplier.CompanyName, at.reorderMessage3)}</CompanyName>\n` +
-      `  <ContactName>${xmlText(supplier.ContactName ?? "", at.reorderMessage4)}</ContactName>\n` +
-      `  <ContactTitle>${xmlText(supplier.ContactTitle ?? "", at.reorderMessage5)}</ContactTitle>\n` +
-      `  <Address>${xmlText(supplier.Address ?? "", at.reorderMessage6)}</Address>\n` +
-      `  <PostalCode>${xmlText(supplier.PostalCode ?? "", at.reorderMessage7)}</PostalCode>\n` +
-      `  <Country>${xmlText(supplier.Country ?? "", at.reorderMessage8)}</Country>\n` +
-      `  <Phone>${xmlText(supplier.Phone ?? "", at.reorderMessage9)}</Phone>\n` +
+      `  <CompanyName>${xmlText(supplier.CompanyName, at.companyName)}</CompanyName>\n` +
+      `  <ContactName>${xmlText(supplier.ContactName ?? "", at.contactName)}</ContactName>\n` +
+      `  <ContactTitle>${xmlText(supplier.ContactTitle ?? "", at.contactTitle)}</ContactTitle>\n` +
+      `  <Address>${xmlText(supplier.Address ?? "", at.address)}</Address>\n` +
+      `  <PostalCode>${xmlText(supplier.PostalCode ?? "", at.postalCode)}</PostalCode>\n` +
+      `  <Country>${xmlText(supplier.Country ?? "", at.country)}</Country>\n` +
+      `  <Phone>${xmlText(supplier.Phone ?? "", at.phone)}</Phone>\n` +
       `</Reorder>`,
-    at.reorderMessage10,
+    at.reorderMessage,
   );
 }
 
@@ -367,7 +367,7 @@ export const ReorderReport = defineProcess<ReorderReportParameters>(
       to: manager,
       subject: `Products to reorder: ${rows.length}`,
       body: Document.from("The attached products have fewer units in stock than their reorder level."),
-      attach: [{ name: "reorder.csv", body: ReportRow.toDocument(rows, at.body) }],
+      attach: [{ name: "reorder.csv", body: ReportRow.toDocument(rows, at.rowsDocument) }],
     });
   },
 );
@@ -375,23 +375,23 @@ export const ReorderReport = defineProcess<ReorderReportParameters>(
 /** Where things stand in the source, for failures to point at. */
 function sourcePositions() {
   return sites("dsl-examples/reorder-report/reorder-report.flow", {
-    reorderMessage: [64, 31],
-    reorderMessage2: [65, 5],
-    reorderMessage3: [66, 26],
-    reorderMessage4: [66, 48],
-    reorderMessage5: [66, 76],
-    reorderMessage6: [67, 5],
-    reorderMessage7: [67, 29],
-    reorderMessage8: [67, 56],
-    reorderMessage9: [67, 80],
-    reorderMessage10: [46, 73, "reading Reorder"],
+    reorderMessage: [46, 73, "reading Reorder"],
+    productName: [64, 31],
+    quantityPerUnit: [65, 5],
+    companyName: [66, 26],
+    contactName: [66, 48],
+    contactTitle: [66, 76],
+    address: [67, 5],
+    postalCode: [67, 29],
+    country: [67, 56],
+    phone: [67, 80],
     reorderReport: [74, 9],
-    erpQuery: [78, 38, "erp.query"],
     productLoop: [78, 3, "reading Product"],
+    erpQuery: [78, 38, "erp.query"],
     erpGet: [82, 30, "erp.get"],
     supplier: [82, 30, "reading Supplier"],
     productYield: [86, 5],
     mailerSend: [92, 3, "mailer.send"],
-    body: [97, 43],
+    rowsDocument: [97, 43],
   });
 }

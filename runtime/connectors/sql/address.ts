@@ -29,7 +29,7 @@ const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
 export const TLS_OPTIONS = ["sslmode", "ssl", "sslrootcert", "ssl-ca", "sslcert", "sslkey"];
 
 /** Refuses an option that is not known: a misspelt one could leave a connection unencrypted. */
-export function urlOptions(query: string, known: readonly string[]): Map<string, string> {
+function urlOptions(query: string, known: readonly string[]): Map<string, string> {
   const options = new Map<string, string>();
   for (const [name, value] of new URLSearchParams(query)) {
     if (!known.map(plain).includes(plain(name))) {

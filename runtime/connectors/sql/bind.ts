@@ -11,7 +11,7 @@ import { type Hole, scan, type Scanned } from "./scan.js";
 const CLASSES = [Decimal, LocalDate, LocalTime, LocalDateTime, Instant, Duration, Uint8Array];
 
 /** The place of a value that is not in a program's statement. */
-export const PLAIN_HOLE: Hole = { value: 0, operator: undefined, within: "", tested: false };
+const PLAIN_HOLE: Hole = { value: 0, operator: undefined, within: "", tested: false };
 
 /** A flow value as one SQL value. What has parts is JSON. */
 export function scalarOf(value: unknown): Scalar | null {

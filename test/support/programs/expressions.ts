@@ -171,7 +171,7 @@ export function argumentsFor({ parameters }: Signature, place: Place) {
 }
 
 /** A string with values in it. */
-export function interpolated(place: Place) {
+function interpolated(place: Place) {
   const { dice } = place.world;
   const hole = () => own(dice.oneIn(8) ? (dice.pick(place.world.profiles) ?? int) : orderedType(dice), deeper(place));
   const parts = dice.several(1, 3, () => `${escaped(anyText(dice))}\${${hole()}}`);

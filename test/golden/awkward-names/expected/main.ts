@@ -2,20 +2,20 @@
 
 import {
   csv,
-  Decimal as Decimal2,
+  Decimal as RuntimeDecimal,
   defineProcess,
   defineProfile,
   type Document,
   jsonl,
-  left as left2,
+  left as runtimeLeft,
   requireContract,
-  required as required2,
+  required as runtimeRequired,
   sites,
 } from "flowc/runtime";
 
 requireContract(1, "main.flow");
 
-const at2 = sourcePositions();
+const positions = sourcePositions();
 
 /** Ends a comment *\/ and says \@ts-nocheck. */
 interface Promise_ {
@@ -58,7 +58,7 @@ export interface Decimal {
   constructor?: string | null;
   toString?: number | null;
   größe: number;
-  undefined: Decimal2;
+  undefined: RuntimeDecimal;
 }
 
 export const Decimal = defineProfile<Decimal>({
@@ -95,11 +95,11 @@ const run_: string = "`${run}` \u2028 \\";
 export const at: number = 2;
 
 function delete_(new_: string, required: string | null | undefined): string {
-  return `${new_}${required2(required, "required", at2.delete_)}$`;
+  return `${new_}${runtimeRequired(required, "required", positions.delete_)}$`;
 }
 
 export function then$(left: string): string {
-  return left2(left, at, at2.then);
+  return runtimeLeft(left, at, positions.then);
 }
 
 export interface defaultParameters {
@@ -109,12 +109,12 @@ export interface defaultParameters {
 const default_ = defineProcess<defaultParameters, Decimal>(
   {
     name: "default",
-    site: at2.default_,
+    site: positions.default_,
     documents: [{ name: "input", once: true }],
     result: Decimal,
   },
   async (run, { input }) => {
-    await run.each(at2.rowLoop, Promise_.rows(input), (row, run) => {
+    await run.each(positions.rowLoop, Promise_.rows(input), (row, run) => {
       row.checkText(0); // class
       if (row.hasText(1)) row.checkText(1); // __proto__
       if (row.hasText(2)) row.checkText(2); // constructor
@@ -122,9 +122,9 @@ const default_ = defineProcess<defaultParameters, Decimal>(
       const größe = row.int(4);
 
       // Inlined: then
-      const out = delete_(left2(row.text(0), at, at2.then), run_);
+      const out = delete_(runtimeLeft(row.text(0), at, positions.then), run_);
       run.yield(
-        at2.rowYield,
+        positions.rowYield,
         Decimal.inPlace(
           (out2) => {
             out2.text(0, out);
@@ -132,7 +132,7 @@ const default_ = defineProcess<defaultParameters, Decimal>(
             out2.copyOptionalText(2, row, 2);
             out2.int(3, toString);
             out2.int(4, größe);
-            out2.decimal(5, Decimal2.of(größe).dividedBy(4, at2.undefined_));
+            out2.decimal(5, RuntimeDecimal.of(größe).dividedBy(4, positions.undefined_));
           },
           () => ({
             class: out,
@@ -140,7 +140,7 @@ const default_ = defineProcess<defaultParameters, Decimal>(
             constructor: row.optionalText(2),
             toString,
             größe,
-            undefined: Decimal2.of(größe).dividedBy(4, at2.undefined_),
+            undefined: RuntimeDecimal.of(größe).dividedBy(4, positions.undefined_),
           }),
         ),
       );

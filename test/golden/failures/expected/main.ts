@@ -30,9 +30,9 @@ export const Row = defineProfile<Row>({
   format: csv(),
   fields: ["id", "qty"],
   read: (row) => ({ id: row.int(0), qty: row.int(1) }),
-  write: (out, row2) => {
-    out.int(0, row2.id);
-    out.int(1, row2.qty);
+  write: (out, value) => {
+    out.int(0, value.id);
+    out.int(1, value.qty);
   },
 });
 
@@ -60,7 +60,7 @@ export function sane(row: Row): string[] {
 }
 
 export function depth(n: number): number {
-  return n === 0 ? 0 : checkedInt(1 + depth(checkedInt(n - 1, at.depth)), at.depth2);
+  return n === 0 ? 0 : checkedInt(1 + depth(checkedInt(n - 1, at.depthDifference)), at.depthSum);
 }
 
 export const disk = files("disk", () => ({ url: "." }));
@@ -75,10 +75,10 @@ export const Merge = defineProcess<object>(
   },
   async (run) => {
     await run.each(
-      at.fileLoop,
-      await disk.list(run, at.diskList, "in/*.csv"),
+      at.mergeFileLoop,
+      await disk.list(run, at.mergeDiskList, "in/*.csv"),
       async (file, run) => {
-        await run.each(at.rowLoop, Row.rows(await disk.read(run, at.diskRead, file.name)), async (row, run) => {
+        await run.each(at.rowLoop, Row.rows(await disk.read(run, at.mergeDiskRead, file.name)), async (row, run) => {
           const id = row.int(0);
           const qty = row.int(1);
 
@@ -89,7 +89,7 @@ export const Merge = defineProcess<object>(
           if (failures.length > 0) throw run.brokenRules(at.rowCheck, failures);
           await disk.combine(
             run,
-            at.diskCombine2,
+            at.diskCombine,
             "all.csv",
             run.passing(
               disk,
@@ -111,7 +111,7 @@ export const Merge = defineProcess<object>(
         catch: async (error, file, run) => {
           await disk.combine(
             run,
-            at.diskCombine,
+            at.diskCombineInCatch,
             "rejects.csv",
             Reject.of({ file: file?.name ?? "", why: `${error.kind}: ${error.message}` }),
           );
@@ -128,26 +128,24 @@ export const Attempts = defineProcess<object, string>(
     result: "text",
   },
   async (run) => {
-    await run.each(at.nLoop, [1, 2, 3], async (n, run) => {
-      if (
-        (await run.attempt(
-          at.nTry,
-          (run) => {
-            run.yield(at.nYield, `trying ${n}`);
-            if (n === 1) return "skip";
-            if (n === 2) throw run.failure(at.nFail, `not ${n}`);
+    await run.each(at.attemptsNLoop, [1, 2, 3], async (n, run) => {
+      const outcome = await run.attempt(
+        at.attemptsNTry,
+        (run) => {
+          run.yield(at.attemptsNYield, `trying ${n}`);
+          if (n === 1) return "skip";
+          if (n === 2) throw run.failure(at.nFail, `not ${n}`);
+        },
+        {
+          retries: 1,
+          wait: duration1ms,
+          catch: (error, run) => {
+            run.yield(at.attemptsNYieldInCatch, `${error.kind}: ${error.message}`);
           },
-          {
-            retries: 1,
-            wait: duration1ms,
-            catch: (error, run) => {
-              run.yield(at.nYield2, `${error.kind}: ${error.message}`);
-            },
-          },
-        )) === "skip"
-      )
-        return;
-      run.yield(at.nYield3, `after ${n}`);
+        },
+      );
+      if (outcome === "skip") return;
+      run.yield(at.attemptsNYield2, `after ${n}`);
     });
   },
 );
@@ -159,12 +157,12 @@ export const Aborts = defineProcess<object, number>(
     result: "text",
   },
   async (run) => {
-    await run.each(at.nLoop2, [1, 2, 3], (n, run) => {
+    await run.each(at.abortsNLoop, [1, 2, 3], (n, run) => {
       run.attemptNow(
-        at.nTry2,
+        at.abortsNTry,
         (run) => {
           if (n === 2) throw run.abort(at.nAbort, `stop at ${n}`);
-          run.yield(at.nYield4, n);
+          run.yield(at.abortsNYield, n);
         },
         {
           catch: (_error, run) => {
@@ -185,10 +183,10 @@ export const Parallel = defineProcess<object, string>(
   },
   async (run) => {
     await run.each(
-      at.fileLoop2,
-      await disk.list(run, at.diskList2, "in/*.csv"),
+      at.parallelFileLoop,
+      await disk.list(run, at.parallelDiskList, "in/*.csv"),
       async (file, run) => {
-        const content = await disk.read(run, at.diskRead2, file.name);
+        const content = await disk.read(run, at.parallelDiskRead, file.name);
         await loadDocuments(content);
         run.yield(at.fileYield, `${file.name}: ${textLength(decodeText(content, undefined, at.file))}`);
       },
@@ -205,14 +203,14 @@ export const Recursion = defineProcess<object, string>(
   },
   async (run) => {
     await run.each(
-      at.nLoop3,
+      at.recursionNLoop,
       [9000000, 3],
       (n, run) => {
-        run.yield(at.nYield6, String(depth(n)));
+        run.yield(at.recursionNYield, String(depth(n)));
       },
       {
         catch: (error, _n, run) => {
-          run.yield(at.nYield5, `${error.kind}: ${error.message}`);
+          run.yield(at.recursionNYieldInCatch, `${error.kind}: ${error.message}`);
         },
       },
     );
@@ -222,38 +220,38 @@ export const Recursion = defineProcess<object, string>(
 /** Where things stand in the source, for failures to point at. */
 function sourcePositions() {
   return sites("main.flow", {
-    depth: [55, 60],
-    depth2: [55, 50],
     merge: [12, 9],
-    diskCombine: [20, 5, "disk.combine"],
-    diskList: [13, 15, "disk.list"],
-    fileLoop: [13, 3],
-    diskRead: [14, 21, "disk.read"],
+    mergeFileLoop: [13, 3],
+    mergeDiskList: [13, 15, "disk.list"],
     rowLoop: [14, 5, "reading Row"],
+    mergeDiskRead: [14, 21, "disk.read"],
     rowCheck: [15, 7],
-    diskCombine2: [16, 7, "disk.combine"],
+    diskCombine: [16, 7, "disk.combine"],
     diskMove: [18, 5, "disk.move"],
+    diskCombineInCatch: [20, 5, "disk.combine"],
     attempts: [24, 9],
-    nLoop: [25, 3],
-    nTry: [26, 5],
-    nYield: [27, 7],
+    attemptsNLoop: [25, 3],
+    attemptsNTry: [26, 5],
+    attemptsNYield: [27, 7],
     nFail: [29, 19],
-    nYield2: [31, 7],
-    nYield3: [33, 5],
+    attemptsNYieldInCatch: [31, 7],
+    attemptsNYield2: [33, 5],
     aborts: [37, 9],
-    nLoop2: [38, 3],
-    nTry2: [39, 5],
+    abortsNLoop: [38, 3],
+    abortsNTry: [39, 5],
     nAbort: [40, 19],
-    nYield4: [41, 7],
+    abortsNYield: [41, 7],
     parallel: [48, 9],
-    diskList2: [49, 28, "disk.list"],
-    fileLoop2: [49, 3],
-    diskRead2: [50, 19, "disk.read"],
+    parallelFileLoop: [49, 3],
+    parallelDiskList: [49, 28, "disk.list"],
+    parallelDiskRead: [50, 19, "disk.read"],
     fileYield: [51, 5],
     file: [51, 28],
+    depthSum: [55, 50],
+    depthDifference: [55, 60],
     recursion: [57, 9],
-    nYield5: [61, 5],
-    nLoop3: [58, 3],
-    nYield6: [59, 5],
+    recursionNLoop: [58, 3],
+    recursionNYield: [59, 5],
+    recursionNYieldInCatch: [61, 5],
   });
 }

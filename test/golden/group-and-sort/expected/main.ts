@@ -104,7 +104,7 @@ export const Totals = defineProcess<TotalsParameters, Total>(
     result: Total,
   },
   async (run, { input }) => {
-    const onError: LoopHandler<Line, Total> = (error, _line, run) => {
+    const onError: LoopHandler<unknown, Total> = (error, _line, run) => {
       run.notify("warn", `line ${error.line ?? 0}: ${error.message}`);
     };
     const groups = new Groups<{
@@ -122,7 +122,7 @@ export const Totals = defineProcess<TotalsParameters, Total>(
       for (const item of later.shops) group.shops.push(item);
     });
     await run.each(
-      at.lineLoop,
+      at.totalsLineLoop,
       Line.rows(input),
       (line) => {
         line.checkTexts(0, 1); // region to shop
@@ -132,20 +132,24 @@ export const Totals = defineProcess<TotalsParameters, Total>(
 
         const region = line.text(0).toUpperCase();
         const revenue = multiplyUnits(priceUnits, units);
-        const best = rating;
-        const rating2 = rating;
         const shops = line.text(1);
-        const key = region;
         const group =
-          groups.find(key) ??
-          groups.add(key, { region, lines: 0, revenue: 0, best, rating: { sum: decimal0, count: 0 }, shops: [] });
+          groups.find(region) ??
+          groups.add(region, {
+            region,
+            lines: 0,
+            revenue: 0,
+            best: rating,
+            rating: { sum: decimal0, count: 0 },
+            shops: [],
+          });
         group.lines++;
         group.revenue = addUnits(group.revenue, revenue);
-        group.best = greater(group.best, best);
-        if (rating2 != null) group.rating = { sum: group.rating.sum.plus(rating2), count: group.rating.count + 1 };
+        group.best = greater(group.best, rating);
+        if (rating != null) group.rating = { sum: group.rating.sum.plus(rating), count: group.rating.count + 1 };
         group.shops.push(shops);
       },
-      { catch: (error, _value, run) => onError(error, undefined, run) },
+      { catch: onError },
     );
     const sorter = new Sorter<{
       region: string;
@@ -163,13 +167,13 @@ export const Totals = defineProcess<TotalsParameters, Total>(
         const rating = ratingTotals.count === 0 ? undefined : ratingTotals.sum.dividedBy(ratingTotals.count);
         sorter.add([revenue, region], { region, lines, revenue, best, rating, shops }, run.origin());
       },
-      { catch: (error, _value, run) => onError(error, undefined, run) },
+      { catch: onError },
     );
     await run.each(
-      at.lineSort,
+      at.totalsLineSort,
       sorter.sorted(),
       ({ region, lines, revenue, best, rating, shops }, run) => {
-        run.yield(at.lineYield, {
+        run.yield(at.totalsLineYield, {
           region,
           lines,
           revenue,
@@ -178,7 +182,7 @@ export const Totals = defineProcess<TotalsParameters, Total>(
           shops: distinct(shops).join("+"),
         });
       },
-      { catch: (error, _value, run) => onError(error, undefined, run) },
+      { catch: onError },
     );
   },
 );
@@ -198,12 +202,15 @@ export const Dearest = defineProcess<DearestParameters, string>(
   },
   async (run, { input, top = 2 }) => {
     const onError: LoopHandler<Line, string> = (error, line, run) => {
-      run.yield(at.lineYield2, `${line?.shop ?? "unreadable"} on line ${error.line ?? 0}: ${error.message}`);
+      run.yield(
+        at.dearestLineYieldInCatch,
+        `${line?.shop ?? "unreadable"} on line ${error.line ?? 0}: ${error.message}`,
+      );
     };
     const seen = new Distinct(run);
     const sorter = new Sorter<{ line: Line; worth: Decimal }>(["desc"], { keepsRaw: true });
     await run.each(
-      at.lineLoop2,
+      at.dearestLineLoop,
       Line.records(input),
       (line, run) => {
         if (!seen.admits(line.shop)) return;
@@ -214,12 +221,12 @@ export const Dearest = defineProcess<DearestParameters, string>(
     );
     const limit = new Limit(top, at.lineLimit);
     await run.each(
-      at.lineSort2,
+      at.dearestLineSort,
       sorter.sorted(),
       ({ line, worth }, run) => {
         if (!limit.admits()) return;
         run.yield(
-          at.lineYield3,
+          at.dearestLineYield,
           `${line.shop}: ${worth.toString()}, ${decimal100.dividedBy(line.rating ?? 0, at.line).toString()}`,
         );
       },
@@ -241,11 +248,11 @@ export const Strict = defineProcess<StrictParameters, string>(
   },
   async (run, { input }) => {
     const sorter = new Sorter<Line>(["asc"]);
-    await run.each(at.lineLoop3, Line.records(input), (line, run) => {
+    await run.each(at.strictLineLoop, Line.records(input), (line, run) => {
       sorter.add([line.shop], line, run.origin());
     });
-    await run.each(at.lineSort3, sorter.sorted(), (line, run) => {
-      run.yield(at.lineYield4, line.shop);
+    await run.each(at.strictLineSort, sorter.sorted(), (line, run) => {
+      run.yield(at.strictLineYield, line.shop);
     });
   },
 );
@@ -254,20 +261,20 @@ export const Strict = defineProcess<StrictParameters, string>(
 function sourcePositions() {
   return sites("main.flow", {
     totals: [4, 9],
-    lineLoop: [5, 3, "reading Line"],
+    totalsLineLoop: [5, 3, "reading Line"],
     lineGroup: [6, 5],
-    lineSort: [13, 5],
-    lineYield: [14, 5],
+    totalsLineSort: [13, 5],
+    totalsLineYield: [14, 5],
     dearest: [20, 9],
-    lineYield2: [28, 5],
-    lineLoop2: [21, 3, "reading Line"],
+    dearestLineLoop: [21, 3, "reading Line"],
+    dearestLineSort: [24, 5],
     lineLimit: [25, 5],
-    lineSort2: [24, 5],
-    lineYield3: [26, 5],
+    dearestLineYield: [26, 5],
     line: [26, 38],
+    dearestLineYieldInCatch: [28, 5],
     strict: [32, 9],
-    lineLoop3: [33, 3, "reading Line"],
-    lineSort3: [34, 5],
-    lineYield4: [35, 5],
+    strictLineLoop: [33, 3, "reading Line"],
+    strictLineSort: [34, 5],
+    strictLineYield: [35, 5],
   });
 }

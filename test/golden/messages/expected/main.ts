@@ -34,24 +34,24 @@ export const Part = defineProfile<Part>({
     { key: "id", attribute: true },
     { key: "name", name: "Name" },
   ],
-  read: (row2) => ({ id: row2.int(0), name: row2.text(1) }),
-  write: (out, part2) => {
-    out.int(0, part2.id);
-    out.text(1, part2.name);
+  read: (fields) => ({ id: fields.int(0), name: fields.text(1) }),
+  write: (out, value) => {
+    out.int(0, value.id);
+    out.text(1, value.name);
   },
 });
 
 const MainParametersRecord = defineProfile<{ name: string }>({
   name: "record",
   fields: ["name"],
-  read: (row2) => ({ name: row2.text(0) }),
+  read: (fields) => ({ name: fields.text(0) }),
   write: (out, value) => {
     out.text(0, value.name);
   },
 });
 
 export function row(name: string, link: string): Html {
-  return `<li><a href="${htmlUrl(link, at.row)}?name=${htmlUrlPart(name, at.row2)}" title="${htmlAttribute(name, at.row3)}">${htmlText(name, at.row4)}</a></li>` as Html;
+  return `<li><a href="${htmlUrl(link, at.link)}?name=${htmlUrlPart(name, at.rowNameHtmlUrlPart)}" title="${htmlAttribute(name, at.rowNameHtmlAttribute)}">${htmlText(name, at.rowNameHtmlText)}</a></li>` as Html;
 }
 
 export function page(names: string[]): Html {
@@ -59,13 +59,13 @@ export function page(names: string[]): Html {
 }
 
 export function part(id: number, name: string): Part {
-  return Part.parseOne(`<Part id="${id}">\n` + `  <Name>${xmlText(name, at.part)}</Name>\n` + `</Part>`, at.part2);
+  return Part.parseOne(`<Part id="${id}">\n` + `  <Name>${xmlText(name, at.partName)}</Name>\n` + `</Part>`, at.part);
 }
 
 export function event(p: Part, note: string | null | undefined): Json {
   return parseJson(
-    `{"label":"no. ${p.id}, ${jsonString(p.name, at.event)}","note":${jsonText(note)},"id":${jsonText(p.id)}}`,
-    at.event2,
+    `{"label":"no. ${p.id}, ${jsonString(p.name, at.eventName)}","note":${jsonText(note)},"id":${jsonText(p.id)}}`,
+    at.event,
   );
 }
 
@@ -86,29 +86,29 @@ export const Main = defineProcess<MainParameters, string>(
   },
   (run, { name }) => {
     const made = part(7, name);
-    run.yield(at.mainYield, String(page([name, "b"])));
-    run.yield(at.mainYield2, Part.stringify(made, at.main2));
-    run.yield(at.mainYield3, jsonText(event(made, null)));
-    run.yield(at.mainYield4, plain(made.name));
+    run.yield(at.mainYieldPage, String(page([name, "b"])));
+    run.yield(at.mainYieldMade, Part.stringify(made, at.madeText));
+    run.yield(at.mainYieldEvent, jsonText(event(made, null)));
+    run.yield(at.mainYieldPlain, plain(made.name));
   },
 );
 
 /** Where things stand in the source, for failures to point at. */
 function sourcePositions() {
   return sites("main.flow", {
-    row: [3, 61],
-    row2: [3, 70],
-    row3: [3, 82],
-    row4: [3, 87],
-    part: [13, 11],
-    part2: [11, 43, "reading Part"],
-    event: [17, 69],
-    event2: [17, 45],
+    link: [3, 61],
+    rowNameHtmlUrlPart: [3, 70],
+    rowNameHtmlAttribute: [3, 82],
+    rowNameHtmlText: [3, 87],
+    part: [11, 43, "reading Part"],
+    partName: [13, 11],
+    event: [17, 45],
+    eventName: [17, 69],
     main: [21, 9],
-    mainYield: [23, 3],
-    mainYield2: [24, 3],
-    main2: [24, 9],
-    mainYield3: [25, 3],
-    mainYield4: [26, 3],
+    mainYieldPage: [23, 3],
+    mainYieldMade: [24, 3],
+    madeText: [24, 9],
+    mainYieldEvent: [25, 3],
+    mainYieldPlain: [26, 3],
   });
 }

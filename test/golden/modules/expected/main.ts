@@ -32,12 +32,12 @@ export const Main = defineProcess<object, string>(
       async (code, run) => {
         const amounts = await all(Convert.source(run, { code, amount: decimal2_50 }), at.amounts);
         const id = await books.post(run, at.booksPost, slug(`Cash in ${code}`), sumDecimals(amounts));
-        run.yield(at.codeYield2, `${id} ${rates.get(code)?.name ?? "?"}`);
+        run.yield(at.codeYield, `${id} ${rates.get(code)?.name ?? "?"}`);
       },
       {
         holds: true,
         catch: (error, _code, run) => {
-          run.yield(at.codeYield, `${error.kind}: ${error.message}`);
+          run.yield(at.codeYieldInCatch, `${error.kind}: ${error.message}`);
         },
       },
     );
@@ -48,10 +48,10 @@ export const Main = defineProcess<object, string>(
 function sourcePositions() {
   return sites("main.flow", {
     main: [9, 9],
-    codeYield: [15, 5],
     codeLoop: [10, 3],
     amounts: [11, 19],
     booksPost: [12, 14, "books.post"],
-    codeYield2: [13, 5],
+    codeYield: [13, 5],
+    codeYieldInCatch: [15, 5],
   });
 }

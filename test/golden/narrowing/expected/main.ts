@@ -11,7 +11,6 @@ import {
   type LocalDate,
   orNull,
   plus,
-  type Profile,
   requireContract,
   sites,
   toInt,
@@ -29,7 +28,7 @@ export interface Ticket {
   urgent?: boolean | null;
 }
 
-export const Ticket: Profile<Ticket> = defineProfile<Ticket>({
+export const Ticket = defineProfile<Ticket>({
   name: "Ticket",
   format: jsonl(),
   fields: [
@@ -64,7 +63,7 @@ const OwnerRecord = defineProfile<{ name: string; phone?: string | null }>({
 
 export function label(ticket: Ticket): string {
   if (ticket.state === "new" || ticket.state === "open")
-    return (ticket.state as "new" | "open" | "done" as "new" | "open" | "done") === "done" ? "never" : "to do";
+    return (ticket.state as "new" | "open" | "done") === "done" ? "never" : "to do";
   return "done";
 }
 
@@ -103,13 +102,13 @@ export const Main = defineProcess<MainParameters, string>(
 
       if (due == null) return;
       if (state === "new") {
-        run.yield(at.ticketYield, `new, due ${plus(due, { days: 1 }, at.ticket).toString()}`);
+        run.yield(at.ticketYield, `new, due ${plus(due, { days: 1 }, at.ticketPlus).toString()}`);
       } else if ((state as "new" | "open" | "done") === "new" || kind === "b" || equals(urgent, true)) return;
 
       // Inlined: label, contact
       run.yield(
         at.ticketYield2,
-        `${(state as "new" | "open" | "done" as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done" as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done" as "new" | "open" | "done") === "done" ? "never" : "to do") : "done"}: ${owner != null && owner.phone != null ? [1, 2].map((n) => `${owner.phone!}/${n}`).join(" ") : owner == null ? (ifPresent((owner as { name: string; phone?: string | null } | null | undefined) && (owner as { name: string; phone?: string | null } | null | undefined)?.phone, (value) => value.trim()) ?? "nobody") : owner.name.toUpperCase()} ${orNull(() => toInt((state as "new" | "open" | "done" as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done" as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done" as "new" | "open" | "done") === "done" ? "never" : "to do") : "done", undefined, at.ticket2)) ?? -1}`,
+        `${(state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done") === "done" ? "never" : "to do") : "done"}: ${owner != null && owner.phone != null ? [1, 2].map((n) => `${owner.phone!}/${n}`).join(" ") : owner == null ? (ifPresent((owner as { name: string; phone?: string | null } | null | undefined) && (owner as { name: string; phone?: string | null } | null | undefined)?.phone, (value) => value.trim()) ?? "nobody") : owner.name.toUpperCase()} ${orNull(() => toInt((state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done") === "done" ? "never" : "to do") : "done", undefined, at.ticketToInt)) ?? -1}`,
       );
     });
   },
@@ -121,8 +120,8 @@ function sourcePositions() {
     main: [20, 9],
     ticketLoop: [22, 3, "reading Ticket"],
     ticketYield: [25, 18],
-    ticket: [25, 36],
+    ticketPlus: [25, 36],
     ticketYield2: [30, 5],
-    ticket2: [30, 56],
+    ticketToInt: [30, 56],
   });
 }

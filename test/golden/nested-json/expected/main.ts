@@ -26,7 +26,7 @@ import {
 requireContract(1, "main.flow");
 
 const at = sourcePositions();
-const localZone = zone("Asia/Tokyo");
+const tokyoZone = zone("Asia/Tokyo");
 const localMask = dateMask("yyyy-MM-dd HH:mm");
 
 export interface Address {
@@ -74,7 +74,7 @@ export interface Order {
   at: Instant;
 }
 
-export const Order: Profile<Order> = defineProfile<Order>({
+export const Order = defineProfile<Order>({
   name: "Order",
   format: jsonl(),
   fields: [
@@ -174,14 +174,14 @@ const ItemsRecord = defineProfile<{ order: number; sku: string }>({
 export function summarise(order: Order): Summary {
   return {
     id: order.id,
-    city: order.ship && order.ship?.city,
+    city: order.ship && order.ship.city,
     zip: order.ship?.zip ?? null,
     total: sumDecimals(order.items.map((item) => item.price.times(item.qty))),
     skus: sortBy(order.items, (item) => item.qty, {}).map(
       (item, index) => `${checkedInt(index + 1, at.skus)}. ${item.sku}`,
     ),
     extra: order.extra,
-    local: formatDatetime(inZone(order.at, localZone, at.local), localMask, at.local),
+    local: formatDatetime(inZone(order.at, tokyoZone, at.local), localMask, at.local),
   };
 }
 
@@ -201,13 +201,13 @@ export const Summaries = defineProcess<SummariesParameters, Summary>(
     result: Summary,
   },
   async (run, { input }) => {
-    await run.each(at.orderLoop, Order.rows(input), (order, run) => {
+    await run.each(at.summariesOrderLoop, Order.rows(input), (order, run) => {
       const id = order.int(0);
       const ship = order.has(1) ? order.record(1, Address) : order.none(1);
       const items = order.records(2, Item);
       order.list(3, (item) => item.text(0)); // tags
       const extra = order.has(4) ? order.json(4) : order.none(4);
-      const at2 = order.instant(5);
+      const atValue = order.instant(5);
 
       // Inlined: summarise
       run.yield(
@@ -215,7 +215,7 @@ export const Summaries = defineProcess<SummariesParameters, Summary>(
         Summary.inPlace(
           (out) => {
             out.int(0, id);
-            out.text(1, ship && ship?.city);
+            out.text(1, ship && ship.city);
             out.text(2, ship?.zip ?? null);
             out.decimal(3, sumDecimals(order.parts(2).map((item) => item.decimal(2).times(item.int(1)))));
             out.openList(4);
@@ -224,18 +224,18 @@ export const Summaries = defineProcess<SummariesParameters, Summary>(
             }
             out.closeList();
             out.json(5, extra);
-            out.text(6, formatDatetime(inZone(at2, localZone, at.local), localMask, at.local));
+            out.text(6, formatDatetime(inZone(atValue, tokyoZone, at.local), localMask, at.local));
           },
           () => ({
             id,
-            city: ship && ship?.city,
+            city: ship && ship.city,
             zip: ship?.zip ?? null,
             total: sumDecimals(order.parts(2).map((item) => item.decimal(2).times(item.int(1)))),
             skus: sortBy(items, (item) => item.qty, {}).map(
               (item, index) => `${checkedInt(index + 1, at.skus)}. ${item.sku}`,
             ),
             extra,
-            local: formatDatetime(inZone(at2, localZone, at.local), localMask, at.local),
+            local: formatDatetime(inZone(atValue, tokyoZone, at.local), localMask, at.local),
           }),
         ),
       );
@@ -255,7 +255,7 @@ export const Items = defineProcess<ItemsParameters, { order: number; sku: string
     result: ItemsRecord,
   },
   async (run, { input }) => {
-    await run.each(at.orderLoop2, Order.rows(input), (order, run) => {
+    await run.each(at.itemsOrderLoop, Order.rows(input), (order, run) => {
       const id = order.int(0);
       if (order.has(1)) order.record(1, Address); // ship
       const items = order.parts(2, (item) => {
@@ -311,10 +311,10 @@ function sourcePositions() {
     local: [13, 10],
     depth: [17, 3],
     summaries: [20, 9],
-    orderLoop: [21, 3, "reading Order"],
+    summariesOrderLoop: [21, 3, "reading Order"],
     orderYield: [22, 5],
     items: [26, 9],
-    orderLoop2: [27, 3, "reading Order"],
+    itemsOrderLoop: [27, 3, "reading Order"],
     itemLoop: [28, 5],
     itemYield: [30, 7],
     tree: [35, 9],

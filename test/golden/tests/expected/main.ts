@@ -26,7 +26,7 @@ requireContract(1, "main.flow");
 const at = sourcePositions();
 const instant2026_01_01T00_00_00Z = Instant.parse("2026-01-01T00:00:00Z");
 const duration1h = Duration.parse("1h");
-const reportZone = zone("UTC");
+const utcZone = zone("UTC");
 
 export interface Account {
   id: number;
@@ -85,20 +85,18 @@ export const Report = defineProcess<object, Account>(
       at.accounts,
     );
     await run.each(at.accountLoop, accounts, async (account, run) => {
-      if (
-        (await run.attempt(
-          at.accountTry,
-          async (run): Promise<Outcome> => {
-            const reply = await api.put(run, at.apiPut, statement`/accounts/${account.id}`, {
-              body: Account.toDocument(account, at.reply),
-              allow: [404],
-            });
-            if (reply.status === 404) return "skip";
-          },
-          { retries: 2, wait: duration1h },
-        )) === "skip"
-      )
-        return;
+      const outcome = await run.attempt(
+        at.accountTry,
+        async (run): Promise<Outcome> => {
+          const reply = await api.put(run, at.apiPut, statement`/accounts/${account.id}`, {
+            body: Account.toDocument(account, at.accountDocument),
+            allow: [404],
+          });
+          if (reply.status === 404) return "skip";
+        },
+        { retries: 2, wait: duration1h },
+      );
+      if (outcome === "skip") return;
       run.yield(at.accountYield, account);
     });
     await mailer.send(run, at.mailerSend, {
@@ -106,9 +104,9 @@ export const Report = defineProcess<object, Account>(
       to: "sales@example.com",
       subject: `${accounts.length} accounts`,
       body: Document.from("attached"),
-      attach: [{ name: "a.csv", body: Account.toDocument(accounts, at.body) }],
+      attach: [{ name: "a.csv", body: Account.toDocument(accounts, at.accountsDocument) }],
     });
-    run.notify("info", `sent on ${run.today(reportZone).toString()}`);
+    run.notify("info", `sent on ${run.today(utcZone).toString()}`);
     mark.set(run, run.now());
   },
 );
@@ -146,10 +144,10 @@ function sourcePositions() {
     accountLoop: [13, 3],
     accountTry: [14, 5],
     apiPut: [15, 19, "api.put"],
-    reply: [15, 60],
+    accountDocument: [15, 60],
     accountYield: [18, 5],
     mailerSend: [20, 3, "mailer.send"],
-    body: [20, 157],
+    accountsDocument: [20, 157],
     takeNote: [25, 9],
     note: [27, 20, "reading Note"],
     dbInsert: [28, 3, "db.insert"],

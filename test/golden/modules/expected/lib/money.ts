@@ -74,7 +74,7 @@ export const Convert = defineProcess<ConvertParameters, Decimal>(
     result: "text",
   },
   (run, { code, amount = decimal1 }) => {
-    run.yield(at.convertYield, amount.times(required(rates.get(code), "rates[code]", at.convert2).rate));
+    run.yield(at.convertYield, amount.times(required(rates.get(code), "rates[code]", at.convertRequired).rate));
   },
 );
 
@@ -85,6 +85,6 @@ function sourcePositions() {
     slug: [6, 11],
     convert: [8, 9],
     convertYield: [9, 3],
-    convert2: [9, 18],
+    convertRequired: [9, 18],
   });
 }

@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { generated, imported } from "../support/compiled.js";
+import { runs } from "../values/seeds.js";
+
+const LARGEST = BigInt(Number.MAX_SAFE_INTEGER);
+const EDGES = [0n, 1n, -1n, 3n, -3n, LARGEST, -LARGEST, LARGEST - 2n, 2n - LARGEST, LARGEST / 2n + 1n];
+const OPERATIONS = { "+": (a, b) => a + b, "-": (a, b) => a - b, "*": (a, b) => a * b };
+
+const link = fc.tuple(
+  fc.constantFrom("+", "-", "*"),
+  fc.constantFrom("b", "list.count()", "0", "1", "2", "9", "-1", "-4", String(LARGEST)),
+);
+const chain = fc.tuple(fc.constantFrom("a", "a", "list.count()", "0"), fc.array(link, { minLength: 1, maxLength: 4 }));
+
+/** The exact result, unless some step on the way to it is out of range. */
+function exactly([start, links], names) {
+  const valueOf = (operand: string) => names[operand] ?? BigInt(operand);
+  let value = valueOf(start);
+  for (const [operator, operand] of links) {
+    value = OPERATIONS[operator](value, valueOf(operand));
+    if (value > LARGEST || value < -LARGEST) return null;
+  }
+  return Number(value);
+}
+
+test("a chain of arithmetic on ints is exact, or fails where any of its steps is out of range", async () => {
+  const chains = fc.sample(chain, runs(1500));
+  const bodies = chains.map(([start, links]) => links.reduce<string>((left, link) => `(${left} ${link.join(" ")})`, start));
+  const module = await imported(
+    bodies.map((body, index) => `fn f${index}(a: int, b: int, list: [int]) -> int? { try ${body} }`).join("\n"),
+  );
+  const wrong = chains.flatMap((chain, index) =>
+    EDGES.flatMap((a) =>
+      EDGES.flatMap((b) => {
+        const found = module[`f${index}`](Number(a), Number(b), [7, 7]) ?? null;
+        const expected = exactly(chain, { a, b, "list.count()": 2n });
+        return Object.is(found, expected) ? [] : [`${bodies[index]} is ${found} for ${a}, ${b}`];
+      }),
+    ),
+  );
+  expect(wrong).toEqual([]);
+});
+
+test.each([
+  ["1 + list.count()", 0],
+  ["a + 4 + 9", 1],
+  ["(a + b) * 100", 1],
+  ["a + 4 - 9", 2],
+  ["a + b + 1", 2],
+])("%s has %i checks", async (body, checks) => {
+  const files = await generated({ "main.flow": `fn f(a: int, b: int, list: [int]) -> int { ${body} }` });
+  expect(files["generated/main.ts"].split("checkedInt(").length - 1).toBe(checks);
+});
