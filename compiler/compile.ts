@@ -17,7 +17,7 @@ export interface OutputFile {
 }
 
 export interface Compiled {
-  /** One for each entry and each file that they import; none if there is an error. */
+  /** One for each entry and each file that they import, but for files of tests alone; none if there is an error. */
   readonly files: OutputFile[];
   readonly diagnostics: Diagnostic[];
 }
@@ -25,6 +25,9 @@ export interface Compiled {
 /** Whether any of these stops compilation. */
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
   diagnostics.some(({ severity }) => severity === "error");
+
+/** Whether a module has anything to commit. A file that holds only tests does not. */
+export const hasOutput = ({ declarations, tests }: Module): boolean => declarations.length > 0 || tests.length === 0;
 
 /** Gives the TypeScript of a module that has been checked without errors. */
 export type Generate = (module: Module) => Promise<OutputFile>;
@@ -63,7 +66,8 @@ export const generate = (module: Module, options?: CompileOptions): Promise<Outp
 export async function compile(entries: string[], host: Host, options?: CompileOptions): Promise<Compiled> {
   const { modules, diagnostics } = checkProject(entries, host);
   const files: OutputFile[] = [];
-  if (!hasErrors(diagnostics)) for (const module of modules) files.push(await generate(module, options));
+  const wanted = options?.tests ? modules : modules.filter(hasOutput);
+  if (!hasErrors(diagnostics)) for (const module of wanted) files.push(await generate(module, options));
   return { files, diagnostics };
 }
 

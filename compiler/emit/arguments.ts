@@ -1,12 +1,13 @@
 /** The arguments of built-ins, helpers and connector operations, as their descriptions ask for them. */
 import type { ParameterDescription } from "../catalog/description.js";
-import type { Expression } from "../ir/expressions.js";
+import type { Expression, Node } from "../ir/expressions.js";
 import { isInPlace, isIntrinsic } from "../lower/fusion/intrinsics.js";
-import { recordIn, statementCode } from "./conversions.js";
+import { recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { prepared } from "./literals.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
+import { statementCode } from "./templates.js";
 import { call, entry, objectLiteral } from "./text.js";
 import { typeCode } from "./types.js";
 
@@ -67,8 +68,9 @@ export function optionsCode(
   );
 }
 
+/** A call of a built-in method. */
 export function builtinCode(
-  { builtin, receiver, arguments: given, span, type }: Extract<Expression, { kind: "builtin" }>,
+  { builtin, receiver, arguments: given, span, type }: Node<"builtin">,
   scope: Scope,
 ): string {
   const code = typedCode(receiver, scope);

@@ -1,5 +1,5 @@
 /** Expressions that need statements: bindings, blocks and the bodies of functions. */
-import type { Binding, Expression, Variable } from "../ir/expressions.js";
+import type { Binding, Expression, Node, Variable } from "../ir/expressions.js";
 import { present, type Type } from "../ir/types.js";
 import { descendants, variablesIn } from "../ir/walk.js";
 import { isCell } from "../lower/fusion/intrinsics.js";
@@ -68,7 +68,7 @@ export function stableSubject(subject: Expression, scope: Scope): { subject: Exp
 const LONGEST_CHAIN = 4;
 
 /** `match` as a chain of `if`s. */
-export function matchAsIf(node: Extract<Expression, { kind: "match" }>, scope: Scope): Expression {
+export function matchAsIf(node: Node<"match">, scope: Scope): Expression {
   const { type, span, otherwise } = node;
   const { subject, bindings } = stableSubject(node.subject, scope);
   const tested = otherwise === undefined ? node.arms.slice(0, -1) : node.arms;

@@ -1,15 +1,12 @@
-/** Changes of representation: conversions, decoding and templates. */
-import type { Expression, Hole } from "../ir/expressions.js";
+/** Changes of representation: conversions and decoding. */
+import type { Expression, Node } from "../ir/expressions.js";
 import { present, type RecordType, type Type } from "../ir/types.js";
 import type { Span } from "../syntax/source.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { profileName } from "./profiles.js";
 import type { Scope } from "./scope.js";
 import { subjectOf } from "./subjects.js";
-import { call, quote, templateText } from "./text.js";
-import { typeCode } from "./types.js";
-
-type Node<Kind> = Extract<Expression, { kind: Kind }>;
+import { call, quote } from "./text.js";
 
 /** The record type of a record, of an optional one, or of a list of them. */
 export function recordIn(type: Type): RecordType | undefined {
@@ -19,7 +16,7 @@ export function recordIn(type: Type): RecordType | undefined {
 }
 
 /** The position at which a value takes another form, named for both. */
-const formSite = (value: Expression, form: string, scope: Scope, span: Span): string =>
+export const formSite = (value: Expression, form: string, scope: Scope, span: Span): string =>
   scope.about(subjectOf(value)).site(span, { step: form });
 
 /** The position at which a document is read as records. */
@@ -80,8 +77,10 @@ export function documentCode(value: Expression, scope: Scope, span: Span): strin
   return call(`${scope.runtime("Document")}.from`, content, contentType && `{ contentType: ${quote(contentType)} }`);
 }
 
-const NARROWER_TEXTS = new Set<Type["kind"]>(["union", "xml", "html"]);
+/** Kinds of text that have a narrower type than `string`. */
+export const NARROWER_TEXTS = new Set<Type["kind"]>(["union", "xml", "html"]);
 
+/** A value in the representation of another type. */
 export function convertCode({ value, type: wanted, span }: Node<"convert">, scope: Scope): string {
   const type = present(wanted);
   switch (type.kind) {
@@ -126,87 +125,18 @@ export function decodeStreamCode(source: string, type: Type, scope: Scope, span:
   return scope.await(call(scope.runtime(reader), `${profileName(record, scope)}.records(${source})`, site));
 }
 
-function parseCode(content: string, type: Type, scope: Scope, span: Span): string {
+/** Reads text or bytes as `T`, `T?`, `[T]` or `json`. */
+export function parseCode(content: string, type: Type, scope: Scope, span: Span): string {
   const record = recordIn(type);
   if (record === undefined) return call(scope.runtime("parseJson"), content, scope.site(span));
   const method = present(type).kind === "list" ? "parse" : type.kind === "optional" ? "parseOptional" : "parseOne";
   return call(`${profileName(record, scope)}.${method}`, content, readingSite(record, scope, span));
 }
 
+/** A value read as records or as `json`. */
 export function decodeCode({ source, type, span }: Node<"decode">, scope: Scope): string {
   if (source.type.kind === "document" || source.type.kind === "rows")
     return decodeStreamCode(expressionCode(source, scope), type, scope, span);
   const keepsBytes = source.type.kind === "bytes" && recordIn(type) !== undefined;
   return parseCode(keepsBytes ? expressionCode(source, scope) : textCode(source, scope, span), type, scope, span);
-}
-
-/** Kinds whose text never needs escaping, and which a template literal turns into text by itself. */
-const SELF_EVIDENT = new Set<Type["kind"]>(["int", "float", "bool"]);
-const HARMLESS = new Set<Type["kind"]>(["decimal", "date", "time", "datetime", "instant", "duration"]);
-
-function holeCode({ value, escape }: Hole, scope: Scope): string {
-  if (escape === "jsonValue") {
-    const record = recordIn(value.type);
-    const code = typedCode(value, scope);
-    return call(
-      scope.runtime("jsonText"),
-      record === undefined
-        ? code
-        : call(`${profileName(record, scope)}.toJson`, code, formSite(value, "json", scope, value.span)),
-    );
-  }
-  if (escape === "markup")
-    return value.type.kind === "list" ? `${typedCode(value, scope)}.join("")` : expressionCode(value, scope);
-  const original = value.kind === "convert" ? value.value : value;
-  if (SELF_EVIDENT.has(original.type.kind)) return expressionCode(original, scope);
-  const code = expressionCode(NARROWER_TEXTS.has(original.type.kind) ? original : value, scope);
-  return escape === "none" || HARMLESS.has(original.type.kind)
-    ? code
-    : call(scope.runtime(escape), code, scope.about(subjectOf(value)).site(value.span, { detail: escape }));
-}
-
-/** A template literal for each line of a template, so that the output shows the lines as the source does. */
-function linesCode(parts: readonly (string | Hole)[], scope: Scope): string {
-  const lines = [""];
-  for (const part of parts) {
-    if (typeof part !== "string") lines[lines.length - 1] += `\${${holeCode(part, scope)}}`;
-    else {
-      for (const piece of part.split(/(?<=\n)/)) {
-        // Two texts may meet as `$` and `{`.
-        lines[lines.length - 1] +=
-          piece.startsWith("{") && lines.at(-1)!.endsWith("$") ? `\\${templateText(piece)}` : templateText(piece);
-        if (piece.endsWith("\n")) lines.push("");
-      }
-    }
-  }
-  if (lines.length > 1 && lines.at(-1) === "") lines.pop();
-  const literals = lines.map((line) => `\`${line}\``);
-  return lines.length > LONGEST_SUM ? `[${literals.join(", ")}].join("")` : `(${literals.join(" + ")})`;
-}
-
-/** A longer sum of texts is too deep a tree for the tools that read the output. */
-const LONGEST_SUM = 100;
-
-export function templateCode({ parts, type, span }: Node<"template">, scope: Scope): string {
-  const code = linesCode(parts, scope);
-  if (type.kind === "xml" || type.kind === "html") return `(${code} as ${typeCode(type, scope.module)})`;
-  if (
-    type.kind === "record" &&
-    type.format === undefined &&
-    /^\s*</.test(typeof parts[0] === "string" ? parts[0] : "")
-  ) {
-    return call(`${profileName(type, scope)}.parseXml`, code, scope.site(span));
-  }
-  return type.kind === "json" || recordIn(type) !== undefined ? parseCode(code, type, scope, span) : code;
-}
-
-/** A literal whose values reach the connector apart from its text. */
-export function statementCode(node: Expression, scope: Scope): string {
-  const parts = node.kind === "template" ? node.parts : [node.kind === "literal" ? String(node.value) : ""];
-  const body = parts.map((part) =>
-    typeof part === "string"
-      ? part.split("\n").map(templateText).join("\n")
-      : `\${${expressionCode(part.value, scope)}}`,
-  );
-  return `${scope.runtime("statement")}\`${body.join("")}\``;
 }

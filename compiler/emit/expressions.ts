@@ -1,11 +1,11 @@
 /** Expressions. Whatever is not atomic comes in parentheses, and the formatter drops those that are not needed. */
 import { hasConstraints } from "../ir/constraints.js";
-import type { Expression } from "../ir/expressions.js";
+import type { Expression, Node } from "../ir/expressions.js";
 import { bool, present } from "../ir/types.js";
 import { isCell, isInPlace } from "../lower/fusion/intrinsics.js";
 import { argumentsCode, builtinCode } from "./arguments.js";
 import { immediateCode, lambdaCode, matchAsIf } from "./blocks.js";
-import { convertCode, decodeCode, templateCode } from "./conversions.js";
+import { convertCode, decodeCode } from "./conversions.js";
 import { inPlaceCode } from "./in-place.js";
 import { literalCode } from "./literals.js";
 import { isKnownSet, isUnreachable, pathOf, seemsEmpty } from "./narrowing.js";
@@ -13,10 +13,9 @@ import { arithmeticCode, compareCode, inCode, negateCode } from "./operators.js"
 import { profileName } from "./profiles.js";
 import { cellCode } from "./rows.js";
 import type { Scope } from "./scope.js";
+import { templateCode } from "./templates.js";
 import { call, entry, isPlainName, member, quote, withComment } from "./text.js";
 import { isInherited, typeCode } from "./types.js";
-
-type Node<Kind> = Extract<Expression, { kind: Kind }>;
 
 /** An expression's code. */
 export function expressionCode(node: Expression, scope: Scope): string {

@@ -1,5 +1,5 @@
 import type { Preparer } from "../catalog/description.js";
-import type { Expression } from "../ir/expressions.js";
+import type { Node } from "../ir/expressions.js";
 import { present } from "../ir/types.js";
 import { spelledName } from "./constants.js";
 import type { Scope } from "./scope.js";
@@ -24,7 +24,7 @@ export function prepared(scope: Scope, preparer: Preparer, text: string): string
 }
 
 /** A literal. One that is an object is made once, unless it stands in a constant, which is made once itself. */
-export function literalCode({ type: declared, value }: Extract<Expression, { kind: "literal" }>, scope: Scope): string {
+export function literalCode({ type: declared, value }: Node<"literal">, scope: Scope): string {
   const type = present(declared);
   const { module } = scope;
   const text = quote(String(value));

@@ -1,26 +1,26 @@
 /** `for`, as one call of the engine for each of its stages. */
 import type { Variable } from "../ir/expressions.js";
-import type { Step } from "../ir/steps.js";
-import { allExpressions, isEffect, variablesIn } from "../ir/walk.js";
+import type { For, Step } from "../ir/steps.js";
+import { allExpressions, endsDocument, isEffect, variablesIn } from "../ir/walk.js";
 import { documentsToLoad, isOnlyLoopedOver, isOnlyWritten } from "../lower/documents.js";
 import { fuseLoop } from "../lower/fusion/index.js";
 import type { Reading } from "../lower/fusion/reading.js";
 import { catchesLateChanges, decodes, handlerSeesDocument, type Stage, stagesOf } from "../lower/stages.js";
-import { type Feed, groupCode, sortCode } from "./barriers.js";
+import type { Feed } from "./barriers.js";
 import { braced } from "./blocks.js";
 import { recordIn } from "./conversions.js";
 import { sourceCode } from "./effects.js";
 import { expressionCode } from "./expressions.js";
+import { groupCode } from "./group.js";
 import { isUnreachable } from "./narrowing.js";
 import { profileName } from "./profiles.js";
 import { readingCode } from "./rows.js";
 import type { Scope } from "./scope.js";
-import { arrowHead, closureCode, endsDocument, type Setting, stepsCode } from "./steps.js";
+import { sortCode } from "./sort.js";
+import { arrowHead, closureCode, type Setting, stepsCode } from "./steps.js";
 import { call, camelCase, objectLiteral } from "./text.js";
 import { sharedDocumentCode } from "./threads.js";
 import { typeCode } from "./types.js";
-
-type For = Extract<Step, { kind: "for" }>;
 
 /** The statements of a loop. */
 export function loopCode(loop: For, scope: Scope, setting: Setting): string[] {

@@ -3,7 +3,10 @@
  * a type further than the flow language does, it would refuse code that is fine, and a cast must undo that.
  */
 import type { Expression, Variable } from "../ir/expressions.js";
+import type { Step } from "../ir/steps.js";
 import { present } from "../ir/types.js";
+import { blocksOf, endsDocument } from "../ir/walk.js";
+import { matchAsIfs } from "../lower/match.js";
 
 /**
  * One conclusion about a variable or a path of fields. Only `set` is certain; the others are what TypeScript may think.
@@ -69,7 +72,7 @@ function conclude(condition: Expression, truth: boolean): Fact[] {
 export const isUnreachable = (facts: readonly Fact[]): boolean => facts.some((fact) => fact.is === "unreachable");
 
 /** What may still be thought where several ways meet: only about values that every way has narrowed. */
-export function eitherWay(ways: readonly (readonly Fact[])[]): Fact[] {
+function eitherWay(ways: readonly (readonly Fact[])[]): Fact[] {
   const reached = ways.filter((way) => !isUnreachable(way));
   if (reached.length === 0) return ways.flat().filter((fact) => fact.is !== "set");
   const guesses = reached.map((way) => way.filter((fact) => fact.is !== "set"));
@@ -107,4 +110,20 @@ export function seemsUnequal(facts: readonly Fact[], node: Expression, other: Ex
       is === "equal" ||
       (is === "unequal" && (other.kind !== "literal" || literal === undefined || literal === other.value)),
   );
+}
+
+/** What TypeScript may conclude from getting past a step. */
+export function factsAfter(step: Step): Fact[] {
+  if (step.kind === "where") return factsOf(step.condition, true);
+  if (step.kind === "match") return matchAsIfs(step, step.subject).flatMap(factsAfter);
+  if (step.kind !== "if") return [];
+  const blocks = blocksOf(step);
+  const inside = blocks.map((block) => block.flatMap(factsAfter));
+  const ways = blocks.flatMap((block, index) =>
+    block.some(endsDocument) ? [] : [[...factsOf(step.condition, index === 0), ...inside[index]]],
+  );
+  if (ways.length === 1) return ways[0];
+  // Two ways that only differ in the condition say nothing together.
+  const isPlain = inside.every((facts) => facts.length === 0);
+  return isPlain ? [] : eitherWay(ways);
 }

@@ -1,5 +1,5 @@
 /** Arithmetic and comparisons. */
-import type { Expression } from "../ir/expressions.js";
+import type { Expression, Node } from "../ir/expressions.js";
 import { present, type Type } from "../ir/types.js";
 import { isCell } from "../lower/fusion/intrinsics.js";
 import { coversLeft, isIntArithmetic, needsCheck } from "../lower/overflow.js";
@@ -8,8 +8,6 @@ import { pathOf, seemsEmpty, seemsUnequal } from "./narrowing.js";
 import type { Scope } from "./scope.js";
 import { call } from "./text.js";
 import { typeCode } from "./types.js";
-
-type Node<Kind> = Extract<Expression, { kind: Kind }>;
 
 const DECIMAL_METHODS = { "+": "plus", "-": "minus", "*": "times" };
 
@@ -31,6 +29,7 @@ function uncheckedCode(node: Node<"arithmetic">, scope: Scope): string {
   return `(${first} ${operator} ${expressionCode(right, scope)})`;
 }
 
+/** `+`, `-`, `*`, `/` or `%`, with the check that its result needs. */
 export function arithmeticCode(node: Node<"arithmetic">, scope: Scope): string {
   const { operator, left, right, span, type } = node;
   const site = (): string => scope.site(span, { detail: RESULTS[operator] });
@@ -54,6 +53,7 @@ export function arithmeticCode(node: Node<"arithmetic">, scope: Scope): string {
   return call(`${first}.${operator === "+" ? "add" : "subtract"}`, second);
 }
 
+/** Unary `-`. */
 export function negateCode({ value, type }: Node<"negate">, scope: Scope): string {
   const code = expressionCode(value, scope);
   // Subtracting keeps zero from becoming -0.
@@ -109,6 +109,7 @@ function equalityCode({ operator, left, right }: Node<"compare">, scope: Scope):
   return `(${not}${call(scope.runtime("equals"), looseCode(left, scope), looseCode(right, scope))})`;
 }
 
+/** A comparison, by JavaScript's own operator where that means the same. */
 export function compareCode(node: Node<"compare">, scope: Scope): string {
   const { operator, left, right } = node;
   if (operator === "==" || operator === "!=") return equalityCode(node, scope);
@@ -119,6 +120,7 @@ export function compareCode(node: Node<"compare">, scope: Scope): string {
   return `(${call(scope.runtime(isText(left.type) ? "compareText" : "compare"), first, second)} ${operator} 0)`;
 }
 
+/** `item in list` or `key in index`. */
 export function inCode({ item, collection }: Node<"in">, scope: Scope): string {
   if (collection.type.kind === "index")
     return call(`${expressionCode(collection, scope)}.has`, expressionCode(item, scope));

@@ -2,15 +2,15 @@
 import type { Expression, Variable } from "../ir/expressions.js";
 import type { Handler, Step } from "../ir/steps.js";
 import type { Type } from "../ir/types.js";
-import { allExpressions, blocksOf, variableOf, variablesIn } from "../ir/walk.js";
+import { allExpressions, blocksOf, endsDocument, variableOf, variablesIn } from "../ir/walk.js";
 import { documentsToLoad } from "../lower/documents.js";
 import { streamInnerRecords } from "../lower/inner-records.js";
-import { armCondition } from "../lower/match.js";
+import { matchAsIfs } from "../lower/match.js";
 import { bindingCode, braced, bracedUnlessSimple, liftedCode, stableSubject } from "./blocks.js";
 import { effectCode, operationCode } from "./effects.js";
 import { expressionCode, negatedCode, typedCode } from "./expressions.js";
 import { loopCode } from "./loops.js";
-import { eitherWay, type Fact, factsOf } from "./narrowing.js";
+import { factsAfter } from "./narrowing.js";
 import { keyCode } from "./operators.js";
 import type { Scope } from "./scope.js";
 import { subjectOf } from "./subjects.js";
@@ -58,51 +58,6 @@ export function stepsCode(
 
 const blockCode = (steps: readonly Step[], scope: Scope, setting: Setting): string[] =>
   stepsCode(steps, scope.nested(), setting).statements;
-
-/** Whether the steps after this one are never reached. */
-export function endsDocument(step: Step): boolean {
-  if (step.kind === "if" || step.kind === "match") return blocksOf(step).every((block) => block.some(endsDocument));
-  return step.kind === "skip" || step.kind === "fail" || step.kind === "abort" || step.kind === "respond";
-}
-
-/** What TypeScript may conclude from getting past a step. */
-function factsAfter(step: Step): Fact[] {
-  if (step.kind === "where") return factsOf(step.condition, true);
-  if (step.kind === "match") return matchAsIfs(step, step.subject).flatMap(factsAfter);
-  if (step.kind !== "if") return [];
-  const blocks = blocksOf(step);
-  const inside = blocks.map((block) => block.flatMap(factsAfter));
-  const ways = blocks.flatMap((block, index) =>
-    block.some(endsDocument) ? [] : [[...factsOf(step.condition, index === 0), ...inside[index]]],
-  );
-  if (ways.length === 1) return ways[0];
-  // Two ways that only differ in the condition say nothing together.
-  const isPlain = inside.every((facts) => facts.length === 0);
-  return isPlain ? [] : eitherWay(ways);
-}
-
-/** A longer chain of `else if` is too deep a tree, so its arms are halved first. */
-const MOST_ARMS = 100;
-
-function matchAsIfs(step: Extract<Step, { kind: "match" }>, subject: Expression): Step[] {
-  const { arms, otherwise, span } = step;
-  if (arms.length > MOST_ARMS) {
-    const first = arms.slice(0, arms.length >> 1);
-    const condition = armCondition(
-      subject,
-      first.flatMap(({ patterns }) => patterns),
-    );
-    const consequent = matchAsIfs({ ...step, arms: first, otherwise: undefined }, subject);
-    const alternative = matchAsIfs({ ...step, arms: arms.slice(first.length) }, subject);
-    return [{ kind: "if", condition, consequent, alternative, span }];
-  }
-  return (otherwise === undefined ? arms.slice(0, -1) : arms).reduceRight<Step[]>(
-    (alternative, arm) => [
-      { kind: "if", condition: armCondition(subject, arm.patterns), consequent: arm.body, alternative, span },
-    ],
-    otherwise ?? arms.at(-1)?.body ?? [],
-  );
-}
 
 function tracedCode(step: Step, scope: Scope, setting: Setting): string[] {
   const trace = (value: string): string => `${scope.run}.trace(${scope.site(step.span, { step: "trace" })}, ${value});`;

@@ -110,3 +110,6 @@ export type Expression = { readonly type: Type; readonly span: Span } &
     /** What only a process knows. `today` takes a zone and `sequence` a name; `sequence` never stands in a lambda or under `try`. */
     | { kind: "context"; name: "now" | "today" | "uuid" | "sequence" | "runId" | "startedAt"; argument?: Expression }
   );
+
+/** An expression of one kind. */
+export type Node<Kind> = Extract<Expression, { kind: Kind }>;

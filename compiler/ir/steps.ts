@@ -88,3 +88,6 @@ export type Trigger = { readonly span: Span; readonly doc?: string } & (
   | { kind: "schedule"; cron: Expression; zone?: Expression }
   | { kind: "listener"; variable: Variable; call: OperationCall }
 );
+
+/** A loop as a step. */
+export type For = Extract<Step, { kind: "for" }>;

@@ -177,3 +177,9 @@ export function variableOf(step: Step): Variable | undefined {
   if (step.kind === "let" || step.kind === "effect") return step.variable;
   return step.kind === "for" ? step.gathers : undefined;
 }
+
+/** Whether the steps after this one are never reached. */
+export function endsDocument(step: Step): boolean {
+  if (step.kind === "if" || step.kind === "match") return blocksOf(step).every((block) => block.some(endsDocument));
+  return step.kind === "skip" || step.kind === "fail" || step.kind === "abort" || step.kind === "respond";
+}

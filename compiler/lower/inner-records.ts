@@ -1,11 +1,9 @@
 /** Streams the inner records of a file with several kinds of line, where loops only go down to them. */
 import type { Expression, Variable } from "../ir/expressions.js";
-import type { Step } from "../ir/steps.js";
+import type { For, Step } from "../ir/steps.js";
 import { present, type RecordType, type Type } from "../ir/types.js";
 import { allExpressions, isEffect } from "../ir/walk.js";
 import type { Span } from "../syntax/source.js";
-
-type For = Extract<Step, { kind: "for" }>;
 
 /** Where a loop's records lie within the document that it reads. */
 export interface Within {

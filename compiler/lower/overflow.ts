@@ -1,7 +1,7 @@
 /** Which sums and products of `int`s need a check of their range. */
-import type { Expression } from "../ir/expressions.js";
+import type { Expression, Node } from "../ir/expressions.js";
 
-type Arithmetic = Extract<Expression, { kind: "arithmetic" }>;
+type Arithmetic = Node<"arithmetic">;
 type Range = readonly [least: number, most: number];
 
 const LARGEST = Number.MAX_SAFE_INTEGER;

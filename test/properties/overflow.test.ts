@@ -26,7 +26,9 @@ function exactly([start, links], names) {
 
 test("a chain of arithmetic on ints is exact, or fails where any of its steps is out of range", async () => {
   const chains = fc.sample(chain, runs(1500));
-  const bodies = chains.map(([start, links]) => links.reduce<string>((left, link) => `(${left} ${link.join(" ")})`, start));
+  const bodies = chains.map(([start, links]) =>
+    links.reduce<string>((left, link) => `(${left} ${link.join(" ")})`, start),
+  );
   const module = await imported(
     bodies.map((body, index) => `fn f${index}(a: int, b: int, list: [int]) -> int? { try ${body} }`).join("\n"),
   );

@@ -45,3 +45,12 @@ test("a text that looks like the emitter's own placeholder stays as it is", asyn
   const { f } = await imported('/// \u00000\u0000\nfn f(t: text) -> text { "\\u00000\\u0000${t.left(1)}" }');
   expect(f("ab")).toBe("\u00000\u0000a");
 });
+
+test("a file that holds only tests compiles to no module", async () => {
+  const files = {
+    "main.flow": "fn one() -> int { 1 }",
+    "checks.flow": 'import { one } from "./main.flow"\ntest "one" { expect one() == 1 }',
+  };
+  expect(Object.keys(await generated(files))).toEqual(["generated/main.ts"]);
+  expect(Object.keys(await generated(files, { tests: true }))).toContain("generated/checks.ts");
+});

@@ -1,5 +1,6 @@
 /** What can stand where a value, a member, a field or an argument is being written. */
 import { CompletionItemKind } from "vscode-languageserver";
+import type { Builtin, Operation } from "../../catalog/description.js";
 import { showTaken } from "../../catalog/signature.js";
 import { intrinsics, runType } from "../../check/calls/intrinsics.js";
 import { methodsOf } from "../../check/calls/methods.js";
@@ -28,22 +29,16 @@ const testWords = ["mock", "expect"];
 export function memberOffers({ checked, word }: Cursor): Offer[] {
   const access = checked.facts.members.find(({ span }) => span.start === word.start);
   if (access === undefined) return [];
-  if (access.kind === "connection") {
-    return access.connection.connector.operations.map(({ name, parameters, result, doc }) => ({
-      label: name,
-      kind: Method,
-      detail: showCall(name, parameters, result),
-      doc,
-    }));
-  }
-  const type = present(access.type);
-  if (type.kind === "error") return [];
-  const methods = methodsOf(type).map(({ name, parameters, result, doc }) => ({
+  const methodOffer = ({ name, parameters, result, doc }: Operation | Builtin): Offer => ({
     label: name,
     kind: Method,
     detail: showCall(name, parameters, result),
     doc,
-  }));
+  });
+  if (access.kind === "connection") return access.connection.connector.operations.map(methodOffer);
+  const type = present(access.type);
+  if (type.kind === "error") return [];
+  const methods = methodsOf(type).map(methodOffer);
   return [...fieldsOfType(type).map(fieldOffer), ...methods, ...wordOffers(isData(type) ? ["toText"] : [], Method)];
 }
 

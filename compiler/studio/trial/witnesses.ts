@@ -2,11 +2,10 @@
  * Past a `sort` or a `group`, generated code carries only the names that are used later, so a step has no whole document to trace.
  * A witness is a `let` of that document, beside the step.
  */
-import { endsDocument } from "../../emit/steps.js";
 import type { Module } from "../../ir/declarations.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Step } from "../../ir/steps.js";
-import { blocksOf, variableOf } from "../../ir/walk.js";
+import { blocksOf, endsDocument, variableOf } from "../../ir/walk.js";
 import { mapBlocks, reference } from "../../lower/fusion/rewrite.js";
 import { rewriteSteps } from "../rewrite-steps.js";
 

@@ -137,3 +137,6 @@ export interface SqlOptions {
   readonly password?: string | null;
   readonly pool?: number | null;
 }
+
+/** The part of a back end that differs between a pool of its own and a client that an app has lent it. */
+export type Links<L extends Link> = Pick<BackEnd<L>, "target" | "gate" | "connect" | "close">;

@@ -42,7 +42,7 @@ export class ServerProcess {
     await promisify(execFile)(program, args, this.options);
   }
 
-  /** Starts the server, and waits until `probe` succeeds. */
+  /** Starts the server, and waits until `probe` neither fails nor answers `false`. */
   async start(program: string, args: string[], probe: () => Promise<unknown>): Promise<void> {
     const child = (this.child = spawn(program, args, { ...this.options, stdio: ["ignore", "ignore", "pipe"] }));
     const kill = (): boolean => child.kill("SIGQUIT");
@@ -55,7 +55,7 @@ export class ServerProcess {
       process.off("exit", kill);
     });
     process.on("exit", kill);
-    await waitUntil(program, () => ended || probe().then(() => true));
+    await waitUntil(program, () => ended || probe().then((answer) => answer !== false));
     if (ended) throw new Error(`the ${this.account} server did not start: ${log}`);
   }
 

@@ -10,11 +10,7 @@ export async function startNats() {
 
   async function restart() {
     await server.stop("SIGINT");
-    await server.start(
-      "nats-server",
-      args,
-      async () => (await isListening(port)) || Promise.reject(new Error("not yet")),
-    );
+    await server.start("nats-server", args, () => isListening(port));
   }
 
   await restart();

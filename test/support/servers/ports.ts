@@ -43,6 +43,6 @@ export function isListening(port: number): Promise<boolean> {
 }
 
 /** Waits until a loopback port takes connections. */
-export function waitForPort(port: number, patience?: number): Promise<void> {
-  return waitUntil(`port ${port}`, () => isListening(port), patience);
+export function waitForPort(port: number): Promise<void> {
+  return waitUntil(`port ${port}`, () => isListening(port));
 }

@@ -73,8 +73,7 @@ export async function startRabbitMq() {
     RABBITMQ_LOG_BASE: at("log"),
     RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: "+sbwt none +sbwtdcpu none +sbwtdio none",
   }).map(([name, value]) => `${name}=${value}`);
-  const isMapping = async () => (await isListening(mapperPort)) || Promise.reject(new Error("not yet"));
-  await mapper.start("env", [...env, "epmd"], isMapping);
+  await mapper.start("env", [...env, "epmd"], () => isListening(mapperPort));
   await server.start("env", [...env, "/usr/lib/rabbitmq/bin/rabbitmq-server"], () => declareQueue(port, "probe"));
   return {
     port,

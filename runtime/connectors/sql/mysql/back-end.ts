@@ -1,7 +1,7 @@
 import type mysql from "mysql2";
 import { loadDriver } from "../../driver.js";
 import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
-import type { BackEnd, SqlOptions } from "../back-end.js";
+import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
 import { Gate } from "../gate.js";
 import { changeByJoin } from "./bulk.js";
@@ -63,9 +63,7 @@ function giveBack(connection: mysql.PoolConnection, discard: boolean): void {
   (connection as unknown as { stream: { destroy(): void } }).stream.destroy();
 }
 
-type Links = Pick<BackEnd<MysqlLink>, "target" | "gate" | "connect" | "close">;
-
-function ownPool(driver: typeof mysql, address: Address): Links {
+function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
   const { host, port, database, user, password, poolSize, options, target } = address;
   const tls = tlsOf(address);
   const verifyIdentity = !/ca$/i.test(options.get("sslmode") ?? "");
@@ -110,7 +108,7 @@ function ownPool(driver: typeof mysql, address: Address): Links {
 }
 
 /** An app's connection gets its settings back after each use. */
-function lent(driver: typeof mysql, given: object): Links {
+function lent(driver: typeof mysql, given: object): Links<MysqlLink> {
   const { pool: inPromisePool, connection: inPromiseConnection } = given as { pool?: object; connection?: object };
   const client = (inPromisePool ?? inPromiseConnection ?? given) as mysql.Pool | mysql.Connection;
   const pooled = "getConnection" in client;

@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { loadDriver } from "../../driver.js";
 import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
-import type { BackEnd, SqlOptions } from "../back-end.js";
+import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { Gate } from "../gate.js";
 import { changeByArrays, copyInto, copyRows } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
@@ -15,9 +15,7 @@ const OPTIONS = [...TLS_OPTIONS, "host", "options", "application_name", "connect
 const SETTINGS =
   "set timezone = 'UTC'; set datestyle = 'ISO'; set intervalstyle = 'postgres'; set client_encoding = 'UTF8'";
 
-type Links = Pick<BackEnd<PostgresLink>, "target" | "gate" | "connect" | "close">;
-
-function ownPool(driver: typeof pg, address: Address): Links {
+function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
   const { host, port, database, user, password, poolSize, options, target } = address;
   const pool = new driver.Pool({
     host,
@@ -50,7 +48,7 @@ function ownPool(driver: typeof pg, address: Address): Links {
   return { target, gate: new Gate(poolSize), connect, close: () => pool.end() };
 }
 
-function lent(driver: typeof pg, client: pg.Pool | pg.Client): Links {
+function lent(driver: typeof pg, client: pg.Pool | pg.Client): Links<PostgresLink> {
   const isPool = "totalCount" in client;
   async function connect(): Promise<PostgresLink> {
     if (!isPool) return new PostgresLink(driver, client);

@@ -1,0 +1,117 @@
+import type { Expression, Variable } from "../ir/expressions.js";
+import type { Step } from "../ir/steps.js";
+import { aggregateCode, averaged, mergeCode, summedUnits } from "./aggregates.js";
+import { type BarrierCode, keysOf, pattern } from "./barriers.js";
+import { bindingCode } from "./blocks.js";
+import { typedCode } from "./expressions.js";
+import { factsAbout, isUnreachable, pathOf } from "./narrowing.js";
+import { keyCode } from "./operators.js";
+import type { Scope } from "./scope.js";
+import { call, camelCase, entry, isPlainName, member, propertyKey } from "./text.js";
+import { typeCode } from "./types.js";
+
+/** `group`, which keeps the totals of each key. */
+export function groupCode(step: Extract<Step, { kind: "group" }>, scope: Scope): BarrierCode {
+  const name = scope.fresh("groups", camelCase(scope.topic, "groups"));
+  const variables = [...step.keys, ...step.aggregates].map((part) => part.variable);
+  const keys = keysOf(variables);
+  const pairs = step.keys.length > 1 ? scope.fresh("pairs") : undefined;
+  const averages = new Map(
+    step.aggregates.filter((part) => part.function === "avg").map((part) => [part.variable, part]),
+  );
+  const inUnits = new Map(step.aggregates.map((part) => [part.variable, summedUnits(part)]));
+  const members = variables.map((variable) => {
+    if (inUnits.get(variable))
+      return `${propertyKey(keys.get(variable)!)}: ${scope.module.runtimeType("Units", "fusion")}`;
+    const average = averages.get(variable);
+    const type = average
+      ? `{ sum: ${typeCode(averaged(average), scope.module)}; count: number }`
+      : typeCode(variable.type, scope.module);
+    return `${propertyKey(keys.get(variable)!)}: ${type}`;
+  });
+
+  function add(inner: Scope): string[] {
+    const statements: string[] = [];
+    // Every value is computed before any total changes, so that a document that fails counts nowhere.
+    const computed = (value: Expression, { name: wanted, place }: Variable): string => {
+      const isPlain =
+        value.type.kind !== "optional" ||
+        (value.kind === "variable" && factsAbout(inner.facts, value).length === 0 && !isUnreachable(inner.facts));
+      if (pathOf(value) !== undefined && isPlain) return typedCode(value, inner);
+      const variable = { name: wanted, type: value.type, place };
+      statements.push(bindingCode({ variable, value }, inner));
+      return inner.nameOf(variable);
+    };
+    const keyValues = step.keys.map(({ value, variable }) => ({ code: computed(value, variable), type: value.type }));
+    const values = step.aggregates.map(({ value, variable }) =>
+      value === undefined ? "" : computed(inUnits.get(variable)?.units ?? value, variable),
+    );
+    let key =
+      keyValues.length > 1
+        ? keyValues.map(({ code }) => code).reduce((first, second) => `${pairs}.of(${first}, ${second})`)
+        : keyCode(keyValues, inner);
+    if (!isPlainName(key)) {
+      const code = key;
+      key = inner.fresh("key");
+      statements.push(`const ${key} = ${code};`);
+    }
+    const group = inner.fresh("group");
+    const totals = step.aggregates.map((aggregate, index) =>
+      aggregateCode(
+        aggregate,
+        member(group, keys.get(aggregate.variable)!),
+        values[index],
+        step,
+        inner.about(aggregate.variable.name),
+      ),
+    );
+    const initial = [...keyValues.map(({ code }) => code), ...totals.map((total) => total.initial)].map((code, index) =>
+      entry(keys.get(variables[index])!, code),
+    );
+    // Sums that can overflow go first, and are tried before any is kept.
+    const fallible = totals.filter((total) => total.trial !== undefined);
+    const updates = [
+      ...fallible.slice(1).map((total) => total.trial),
+      ...[...fallible, ...totals.filter((total) => total.trial === undefined)].flatMap((total) => total.update ?? []),
+    ].filter((statement) => statement !== undefined);
+    const found = `${name}.find(${key}) ?? ${name}.add(${key}, { ${initial.join(", ")} })`;
+    return [...statements, updates.length === 0 ? `void (${found});` : `const ${group} = ${found};`, ...updates];
+  }
+
+  function receive(inner: Scope, used: ReadonlySet<Variable>): { parameter: string; statements: string[] } {
+    const statements: string[] = [];
+    const entries = variables
+      .filter((variable) => used.has(variable))
+      .map((variable) => {
+        const local = inner.declare(variable);
+        const average = averages.get(variable);
+        const scale = inUnits.get(variable)?.scale;
+        if (scale !== undefined) {
+          const units = inner.fresh(`${variable.name}Units`);
+          statements.push(`const ${local} = ${call(inner.runtime("decimalOfUnits", "fusion"), units, String(scale))};`);
+          return entry(keys.get(variable)!, units);
+        }
+        if (average === undefined) return entry(keys.get(variable)!, local);
+        const totals = inner.fresh(`${variable.name}Totals`);
+        const quotient =
+          averaged(average).kind === "float"
+            ? `${totals}.sum / ${totals}.count`
+            : `${totals}.sum.dividedBy(${totals}.count)`;
+        statements.push(
+          `const ${local} = ${variable.type.kind === "optional" ? `${totals}.count === 0 ? undefined : ` : ""}${quotient};`,
+        );
+        return entry(keys.get(variable)!, totals);
+      });
+    return { parameter: pattern(entries, inner), statements };
+  }
+
+  return {
+    name,
+    declaration: [
+      `const ${name} = new ${scope.runtime("Groups")}<{ ${members.join("; ")} }>(${mergeCode(step, keys, scope)});`,
+      ...(pairs === undefined ? [] : [`const ${pairs} = new ${scope.runtime("KeyPairs", "fusion")}();`]),
+    ].join("\n"),
+    add,
+    feed: { source: `${name}.all()`, variables, receive, documentOf: () => "undefined" },
+  };
+}

@@ -1,0 +1,60 @@
+import type { Variable } from "../ir/expressions.js";
+import type { Loop, Step } from "../ir/steps.js";
+import { type BarrierCode, keysOf, pattern } from "./barriers.js";
+import { expressionCode } from "./expressions.js";
+import type { Scope } from "./scope.js";
+import { camelCase, entry, member, propertyKey, quote } from "./text.js";
+import { typeCode } from "./types.js";
+
+/** `sort`, which keeps the `carried` variables of each document for the steps after it. */
+export function sortCode(
+  step: Extract<Step, { kind: "sort" }>,
+  carried: readonly Variable[],
+  loop: Loop,
+  scope: Scope,
+): BarrierCode {
+  const name = scope.fresh("sorter", camelCase(scope.topic, "sorter"));
+  const keys = keysOf(carried);
+  const typeOf = (variable: Variable): string => {
+    const { module } = scope;
+    if (module.writtenLists.has(variable)) return module.runtimeType("Document");
+    return typeCode(variable.type, module);
+  };
+  const [only] = carried.length === 1 ? carried : [];
+  const directions = `[${step.keys.map((key) => quote(key.descending ? "desc" : "asc")).join(", ")}]`;
+  const type = only
+    ? typeOf(only)
+    : carried.length === 0
+      ? "object"
+      : `{ ${[...keys].map(([variable, key]) => `${propertyKey(key)}: ${typeOf(variable)}`).join("; ")} }`;
+  return {
+    name,
+    declaration: `const ${name} = new ${scope.runtime("Sorter")}<${type}>(${directions}${loop.handler ? ", { keepsRaw: true }" : ""});`,
+    add(inner) {
+      const value = only
+        ? inner.nameOf(only)
+        : `{ ${[...keys].map(([variable, key]) => entry(key, inner.nameOf(variable))).join(", ")} }`;
+      return [
+        `${name}.add([${step.keys.map((key) => expressionCode(key.value, inner)).join(", ")}], ${value}, ${inner.run}.origin());`,
+      ];
+    },
+    feed: {
+      source: `${name}.sorted()`,
+      variables: carried,
+      receive(inner, used) {
+        if (only)
+          return { parameter: used.has(only) ? inner.declare(only) : inner.fresh(`_${only.name}`), statements: [] };
+        const entries = [...keys]
+          .filter(([variable]) => used.has(variable))
+          .map(([variable, key]) => entry(key, inner.declare(variable)));
+        return { parameter: pattern(entries, inner), statements: [] };
+      },
+      documentOf: (value) =>
+        only === loop.variable
+          ? value
+          : keys.has(loop.variable)
+            ? member(value, keys.get(loop.variable)!, true)
+            : "undefined",
+    },
+  };
+}
