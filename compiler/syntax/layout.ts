@@ -1,6 +1,7 @@
 /** Prepares tokens for the grammar: decides which line breaks count, and opens up the holes of strings. */
 import { balanceBrackets } from "./brackets.js";
 import { type Findings, lex } from "./lexer.js";
+import { blanked, overlyDeep } from "./nesting.js";
 import type { Span } from "./source.js";
 import type { StringShape } from "./string-shape.js";
 import * as T from "./tokens.js";
@@ -33,7 +34,10 @@ function layOutString(text: string, shape: StringShape, laidOut: T.Token[], find
 }
 
 function layOutRange(text: string, range: Span, laidOut: T.Token[], findings: Findings): void {
-  const tokens = balanceBrackets(lex(text.slice(range.start, range.end), range.start, findings), findings.problems);
+  const source = text.slice(range.start, range.end);
+  const unread = overlyDeep(source);
+  if (unread.length > 0) findings.firstUnread ??= range.start + unread[0].start;
+  const tokens = balanceBrackets(lex(blanked(source, unread), range.start, findings), findings.problems);
   const outer: boolean[] = [];
   let breaksCount = range.start === 0;
   let previous: T.Token | undefined;

@@ -9,6 +9,8 @@ import * as T from "./tokens.js";
 export interface Findings {
   readonly comments: Span[];
   readonly problems: Problem[];
+  /** Where code was first left out for being nested too deeply. */
+  firstUnread?: number;
 }
 
 type Matcher = (text: string, offset: number) => [string] | null;

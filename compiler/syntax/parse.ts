@@ -2,6 +2,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { declarations } from "./grammar/declarations.js";
 import { tokenize } from "./layout.js";
 import type { Findings } from "./lexer.js";
+import { tooDeep } from "./nesting.js";
 import { Parser } from "./parser.js";
 import { spanOf } from "./problem.js";
 import type { SourceFile } from "./source.js";
@@ -28,6 +29,10 @@ export function parse(file: SourceFile): { module: Module; diagnostics: Diagnost
     });
   }
   parser.begin("", [], []);
+  // The parser misses the limit in brackets that it skips after another mistake.
+  const { firstUnread } = findings;
+  if (firstUnread !== undefined && !problems.some(({ code }) => code === "too-deep"))
+    problems.push(tooDeep({ start: firstUnread, end: firstUnread + 1 }));
   comments.sort((a, b) => a.start - b.start);
   const diagnostics = problems
     .sort((a, b) => a.span.start - b.span.start)

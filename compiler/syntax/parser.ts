@@ -6,8 +6,9 @@
  * sequence skips to its next separator. From a mistake to that separator, nothing more is reported.
  */
 import { EmbeddedActionsParser, type ParserMethod, type TokenType } from "chevrotain";
-import { limits, pastLimitMessage } from "../../runtime/limits.js";
+import { limits } from "../../runtime/limits.js";
 import { habitHint } from "./habits.js";
+import { tooDeep } from "./nesting.js";
 import { type Problem, quoted, spanOf } from "./problem.js";
 import type { Span } from "./source.js";
 import * as T from "./tokens.js";
@@ -216,14 +217,7 @@ export class Parser extends EmbeddedActionsParser {
   reach(depth: number): boolean {
     if (depth > this.deepest) this.deepest = depth;
     if (depth <= limits.depth || this.RECORDING_PHASE) return true;
-    if (!this.reportedTooDeep) {
-      this.problems.push({
-        code: "too-deep",
-        message: pastLimitMessage("the nesting of this code", "depth"),
-        span: spanOf(this.peek()),
-        hint: "name some of its parts with `let`",
-      });
-    }
+    if (!this.reportedTooDeep) this.problems.push(tooDeep(spanOf(this.peek())));
     this.reportedTooDeep = this.recovering = this.damaged = true;
     this.skipUntil(() => this.atEnd());
     return false;

@@ -34,7 +34,9 @@ test.each([
   ],
   ["a decimal's digits", "DECIMAL_DIGITS", reading("jsonl", "decimal"), () => `{"v":${"9".repeat(MB)}}`],
   ["a decimal's exponent", "DECIMAL_DIGITS", reading("jsonl", "decimal"), () => '{"v":1e999999999}'],
-  ["nesting in the source", "DEPTH", `const a = ${"(".repeat(100_000)}`, () => ""],
+  ["nesting in the source", "DEPTH", `const a = ${"(".repeat(4 * MB)}`, () => ""],
+  ["a source of nothing but brackets", "DEPTH", "(".repeat(MB), () => ""],
+  ["closed brackets in a string's hole", "DEPTH", `const a = "\${${"[".repeat(MB)}${"]".repeat(MB)}}"`, () => ""],
 ])("%s is refused by the name of its limit, in a small heap", async (_title, limit, source, input) => {
   const { status, stderr } = await run(source, input());
   expect(stderr).toContain(`FLOWC_MAX_${limit}`);
