@@ -99,7 +99,8 @@ export const letBinding = (page: Page, node: Let): Doc => [
   expression(page, node.value),
 ];
 
-export const expressions = (page: Page, nodes: Expression[]): Doc => commaList(page, itemsOf(page, nodes, expression));
+export const expressions = (page: Page, nodes: Expression[], wraps = false): Doc =>
+  commaList(page, itemsOf(page, nodes, expression), wraps);
 
 export function match<Body>(
   page: Page,

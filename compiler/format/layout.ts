@@ -87,15 +87,20 @@ export function gap(page: Page, span: Span, otherwise: Doc): Doc {
 export const writtenBreak = (page: Page, span: Span): Doc | undefined =>
   page.text.slice(span.start, span.end).includes("\n") ? gap(page, span, hardline) : undefined;
 
-/** Items with commas and no brackets, on the lines that their author gave them. */
-export function commaList(page: Page, items: Item[]): Doc {
+/** The first item of a list without brackets cannot move to the next line, so up to this width it runs on. */
+const FIRST_ITEM_WIDTH = 60;
+
+/** Items with commas and no brackets, on the lines that their author gave them. With `wraps`, one that does not fit starts a line. */
+export function commaList(page: Page, items: Item[], wraps = false): Doc {
   const docs: Doc[] = [];
   let isBroken = false;
   for (const [index, { span, print }] of items.entries()) {
     const written = index === 0 ? undefined : writtenBreak(page, { start: items[index - 1].span.end, end: span.start });
     isBroken ||= written !== undefined;
-    const doc = [index === 0 ? "" : [",", written ?? " "], belowComments(page, span.start, print)];
-    docs.push(isBroken ? indent(doc) : doc);
+    const item = belowComments(page, span.start, print);
+    if (index === 0) docs.push(wraps ? unbroken(item, FIRST_ITEM_WIDTH) : item);
+    else if (wraps) docs.push(",", indent(group([written ?? line, item])));
+    else docs.push(isBroken ? indent([",", written ?? " ", item]) : [", ", item]);
   }
   return docs;
 }

@@ -230,7 +230,7 @@ function declaration(page: Page, node: Declaration): Doc {
         signature(page, node),
         " ",
         verbatim(page, node.template.span),
-        node.values ? [" with ", indent(expressions(page, node.values))] : "",
+        node.values ? [" with ", indent(expressions(page, node.values, true))] : "",
       ];
     case "connection":
       return [`connection ${node.name.text}: `, configured(page, node.connector)];

@@ -170,3 +170,16 @@ test("a long field stays on its line, unless an attribute holds a comment", asyn
   await isStyle(lines("profile A {", `  a: text ${attributes}`, `  b: "x" | "y"? ${attributes}`, "}"));
   await isStyle(lines("profile A {", "  a: text @name(", "    // Why.", '    "b",', "  )", "}"));
 });
+
+test("a long `with` list breaks at its commas", async () => {
+  const values = Array.from({ length: 7 }, (_, index) => `order.customer.field${index} ?? "none"`);
+  const start = ['message m(order: Order) -> text """', "  <1>"];
+  const wrapped = lines(
+    ...start,
+    `  """ with ${values.slice(0, 3).join(", ")},`,
+    `    ${values.slice(3, 6).join(", ")},`,
+    `    ${values[6]}`,
+  );
+  expect(await formatted(lines(...start, `  """ with ${values.join(", ")}`))).toBe(wrapped);
+  await isStyle(wrapped);
+});
