@@ -20,13 +20,14 @@ const formats = [
 ] as const;
 const read = (cursor, text, size) => drain(cursor, V, inPieces(Buffer.from(text), size));
 
-test.each(formats)("%s holds fields and records to their limits", (_, cursorOf, documentOf) => {
+test.each(formats)("%s holds fields and records to their limits", (name, cursorOf, documentOf) => {
+  const refused = name === "jsonl" ? bad : broken;
   Object.assign(limits, { fieldBytes: 100, recordBytes: 200 });
   for (const size of [7, 4096]) {
     const withField = (length) => read(cursorOf(V, {}, false), documentOf("x".repeat(length)), size);
     expect(withField(100)).toEqual([{ v: "x".repeat(100) }]);
-    expect(withField(101)).toEqual([broken("FLOWC_MAX_FIELD_BYTES")]);
-    expect(withField(1000)).toEqual([broken("FLOWC_MAX_RECORD_BYTES")]);
+    expect(withField(101)).toEqual([refused("FLOWC_MAX_FIELD_BYTES")]);
+    expect(withField(1000)).toEqual([refused("FLOWC_MAX_RECORD_BYTES")]);
   }
 });
 
@@ -63,6 +64,18 @@ test("nesting is limited inside and outside records", () => {
   expect(jsonLinesReader(V).whole(`{"x":${arrays}\n{"v":"1"}`)).toEqual([bad("FLOWC_MAX_DEPTH"), { v: "1" }]);
   expect(xmlReader(V).whole(`<r>${elements}`)).toEqual(tooDeep);
   expect(xmlReader(V, { path: "a/r" }).whole(`<a>${elements}`)).toEqual(tooDeep);
+});
+
+test("a JSON line past a limit fails alone, however the input is cut", () => {
+  Object.assign(limits, { fieldBytes: 100, recordBytes: 200 });
+  const line = (length) => `{"v":"${"é".repeat(length)}"}`;
+  const text = [line(1), line(60), line(2), line(900), line(500), "", line(3), "{", line(700)].join("\r\n");
+  const [field, record] = [bad("FLOWC_MAX_FIELD_BYTES"), bad("FLOWC_MAX_RECORD_BYTES")];
+  for (const size of [1, 7, 199, 1000, 9000]) {
+    const results = read(jsonLinesCursor(V, {}, false), text, size);
+    expect(results).toEqual([{ v: "é" }, field, { v: "éé" }, record, record, { v: "ééé" }, bad("JSON"), record]);
+    expect(results.flatMap((result) => result.line ?? [])).toEqual([2, 4, 5, 8, 9]);
+  }
 });
 
 test("entities cannot multiply a document, though a long one may use many", () => {

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { badData, Failure } from "../../failure.js";
+import { limits } from "../../limits.js";
 import { ByteCursor } from "../byte-cursor.js";
-import type { Marker } from "../format.js";
+import type { Marker, Origin } from "../format.js";
 import type { Layout } from "../layout.js";
 import { START } from "../slots.js";
 import { Table } from "../table.js";
@@ -20,6 +21,8 @@ export class JsonLinesCursor extends ByteCursor {
   declare private line: number;
   /** Lines that start before this position are whole. */
   declare private whole: number;
+  /** `position` is inside a line that has failed for its size, whose bytes are dropped as they come. */
+  declare private skipping: boolean;
 
   constructor(layout: Layout, document: DocumentShape, encoding: Encoding) {
     super(new Table(layout, jsonSyntax), encoding);
@@ -27,6 +30,7 @@ export class JsonLinesCursor extends ByteCursor {
     this.scanner = new JsonRecordScanner(this, true);
     this.line = 1;
     this.whole = 0;
+    this.skipping = false;
   }
 
   marker(): Marker {
@@ -34,7 +38,7 @@ export class JsonLinesCursor extends ByteCursor {
   }
 
   seam(): string | undefined {
-    return this.isUsedUp ? "" : undefined;
+    return this.isUsedUp && !this.skipping ? "" : undefined;
   }
 
   skipLines(count: number): void {
@@ -45,6 +49,12 @@ export class JsonLinesCursor extends ByteCursor {
     return position < this.position ? this.line - 1 : this.line;
   }
 
+  /** A line that is too large has no `raw` text, since a part of it would pass for the whole. */
+  override origin(file: string | undefined): Origin {
+    if (this.recordEnd > this.recordStart) return super.origin(file);
+    return { file, line: this.line - 1, raw: () => undefined };
+  }
+
   protected override dropping(): void {
     this.whole = 0;
   }
@@ -52,6 +62,7 @@ export class JsonLinesCursor extends ByteCursor {
   protected scan(): boolean {
     const { table, scanner } = this;
     const { bytes } = table;
+    if (this.skipping) this.skipRestOfLine();
     while (this.position < this.whole || this.findWholeLines()) {
       const start = this.position;
       const first = scanner.space(start);
@@ -61,9 +72,35 @@ export class JsonLinesCursor extends ByteCursor {
       this.line++;
       if (isBlank) continue;
       if (this.transcoder.suspect && !isUtf8(bytes.subarray(start, end))) this.flaw = badData(NOT_UTF8);
-      return this.found(start, bytes[end - 1] === 13 ? end - 1 : end);
+      return this.foundLine(start, bytes[end - 1] === 13 ? end - 1 : end);
     }
-    return false;
+    // The last byte may be the CR of a line's end.
+    if (table.length - this.position <= limits.recordBytes + 1) return false;
+    this.skipping = true;
+    this.position = table.length;
+    this.line++;
+    return this.foundTooLarge(this.tooLarge(this.line - 1));
+  }
+
+  private foundLine(start: number, end: number): true {
+    try {
+      return this.found(start, end);
+    } catch (thrown) {
+      if (!(thrown instanceof Failure)) throw thrown;
+      return this.foundTooLarge(thrown);
+    }
+  }
+
+  private foundTooLarge({ message }: Failure): true {
+    this.flaw = badData(message);
+    return this.found(this.position, this.position);
+  }
+
+  private skipRestOfLine(): void {
+    const { bytes, length } = this.table;
+    const end = bytes.subarray(0, length).indexOf(LF, this.position);
+    this.skipping = end < 0;
+    this.position = this.skipping ? length : end + 1;
   }
 
   private findWholeLines(): boolean {
