@@ -5,6 +5,7 @@ import { dateMask } from "../values/date-mask.js";
 import { Instant } from "../values/instant.js";
 import { zone } from "../values/zone.js";
 import { javaClasses, properties as javaProperties, stringMethods, TextStream } from "./java.js";
+import { ScriptDate } from "./utc-date.js";
 
 type Maybe = string | null | undefined;
 
@@ -55,6 +56,7 @@ function javaGlobals(values: Map<string, string>): Record<string, unknown> {
     ...simple,
     ...packages,
     Packages: packages,
+    Date: ScriptDate,
     Java: { type },
     load: ignore,
     importClass: ignore,
@@ -100,7 +102,7 @@ function argumentOf({ name, type, value }: { name: string; type: string; value?:
       : Number(value);
   if (number === undefined || !Number.isFinite(number))
     throw new Error(`${name} is ${JSON.stringify(value)}, which is no ${type}`);
-  return type === "datetime" ? new Date(number) : type === "integer" ? Math.trunc(number) : number;
+  return type === "datetime" ? new ScriptDate(number) : type === "integer" ? Math.trunc(number) : number;
 }
 
 /** Boomi lets a port have any name. A script cannot mention one that is no variable. */
