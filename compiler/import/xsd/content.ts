@@ -80,10 +80,6 @@ function asAlternatives(parts: readonly Arrangement[]): Arrangement {
   };
 }
 
-/** Whether it is only a choice among single elements, which when repeated takes them in any order. */
-const isFree = (particle: Particle): boolean =>
-  !hasPart(particle, (part) => part.kind === "sequence" && part.parts.length > 1);
-
 const repeatsSeveral = (particle: Particle): boolean =>
   particle.repeats && hasPart(particle, (part) => "parts" in part && part.parts.length > 1);
 
@@ -97,8 +93,7 @@ function arrange(particle: Particle): Arrangement {
   );
   if (!repeats) return { entries: isOptional ? entries.map((entry) => ({ ...entry, isOptional })) : entries, ordered };
   const each = loosened(entries);
-  if (each.length <= 1 || isFree(particle))
-    return { entries: each.map((entry) => ({ ...entry, repeats })), ordered: true };
+  if (each.length <= 1) return { entries: each.map((entry) => ({ ...entry, repeats })), ordered: true };
   // An inner part that repeats may go back in the order too, which cuts a record short of its required fields.
   const isPlain = ordered && !particle.parts.some((part) => hasPart(part, repeatsSeveral));
   return { entries: [groupEntry(particle.name, isPlain ? entries : each)], ordered: true };
