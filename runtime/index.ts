@@ -25,4 +25,4 @@ export { Distinct } from "./spill/distinct.js";
 export { greater, Groups, lesser } from "./spill/groups.js";
 export { Sorter } from "./spill/sorter.js";
 export * from "./values/index.js";
-export { ifPresent, itemAt } from "./values/optionals.js";
+export { ifPresent, isAbsent, itemAt } from "./values/optionals.js";

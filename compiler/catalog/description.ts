@@ -22,8 +22,8 @@ export interface ParameterDescription {
     | { kind: "statement"; optionalValues?: boolean; listValues?: boolean }
     /** Any record, or with `format` one that has a format. The runtime gets a `Typed` record. */
     | { kind: "record"; format?: boolean }
-    /** A literal list of required fields of the record argument (with `single`, also one such name). The runtime gets a list of their names. */
-    | { kind: "key"; single?: boolean }
+    /** The name of a required field of the record argument, or a literal list of them. The runtime gets a list of their names. */
+    | { kind: "key" }
     /** A record literal or value whose fields are scalars, optional scalars or lists of them. The runtime gets the plain object. */
     | { kind: "values" }
     /** A call of one of these. */

@@ -54,6 +54,9 @@ export const codes = {
   "unreadable-field": error("A profile is read, but one of its fields can only be written."),
   "missing-format": error("A record is written as a document, but its profile has no format."),
   "missing-wrapper": error("A list is written as XML, but its profile's path has no element to hold the records."),
+  "unwritable-field": error(
+    "A record is written, but one of its `../` fields has no place where it would be read again.",
+  ),
 
   "type-mismatch": error("A value is not of the type that its place needs."),
   "optional-value": error("A value that may be null or absent is used where one has to be set."),

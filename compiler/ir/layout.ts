@@ -22,6 +22,7 @@ export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldL
   const { item, lists } = unwrap(type);
   const { width } = attributes;
   const isNumeric = item.kind === "int" || item.kind === "decimal" || item.kind === "float";
+  const holdsText = width === undefined ? attributes.text && type.kind === "text" : isPaddedText(item, width);
   return {
     key: name,
     name: attributes.name === name ? undefined : attributes.name,
@@ -36,7 +37,7 @@ export function fieldLayout({ name, type, attributes = {} }: Field): Omit<FieldL
     width,
     align: attributes.align ?? (width !== undefined && isNumeric ? "right" : undefined),
     pad: attributes.pad,
-    holds: width === undefined ? undefined : isNumeric ? "number" : isPaddedText(item, width) ? "text" : undefined,
+    holds: width !== undefined && isNumeric ? "number" : holdsText ? "text" : undefined,
     implied: attributes.implied && item.kind === "decimal" ? item.scale : undefined,
     tag: attributes.tag && item.kind === "union" ? item.members : undefined,
   };

@@ -1,4 +1,5 @@
 /** Made-up values, which show the form that a sample or a reply must have. */
+import { nameOfStep, pathSteps, stepsOf } from "../../runtime/formats/paths.js";
 import { dateMask } from "../../runtime/values/date-mask.js";
 import { LocalDateTime } from "../../runtime/values/calendar.js";
 import { Instant } from "../../runtime/values/instant.js";
@@ -39,7 +40,7 @@ export function exampleOf(type: Type, name: string, asData = false, within: read
   const record: Record<string, unknown> = Object.create(null);
   for (const field of inner.fields) {
     const { name: path = field.name, format } = (asData && field.attributes) || {};
-    const keys = inner.format?.kind === "csv" ? [path] : path.split("/");
+    const keys = inner.format?.kind === "csv" ? [path] : stepsOf(path).map(nameOfStep);
     const holder = keys
       .slice(0, -1)
       .reduce((outer, key) => (outer[key] ??= Object.create(null)) as typeof record, record);
@@ -59,9 +60,7 @@ export function exampleDocument(record: RecordType): string {
   const example = exampleOf(record, "", true) as object;
   if (kind === "jsonl") return JSON.stringify(example);
   if (kind === "json") {
-    const keys = String(options.path ?? "")
-      .split("/")
-      .filter(Boolean);
+    const keys = pathSteps(String(options.path ?? "")).map(nameOfStep);
     return JSON.stringify(
       keys.reduceRight((value, key) => ({ [key]: value }), example),
       undefined,

@@ -1,5 +1,5 @@
 /** What a format provides: one cursor that finds records in bytes, and one writer that makes bytes of them. */
-import type { Layout } from "./layout.js";
+import type { JsonLinesOptions, JsonOptions, Layout, XmlOptions } from "./layout.js";
 import type { Row } from "./row.js";
 import type { Writer } from "./writer.js";
 
@@ -51,9 +51,16 @@ export interface Frame {
   around(body: string, records: number, lines: number): string;
 }
 
+/** A format whose names are paths, with its options. */
+export type Tree =
+  | { readonly kind: "json"; readonly options: JsonOptions }
+  | { readonly kind: "jsonl"; readonly options: JsonLinesOptions }
+  | { readonly kind: "xml"; readonly options: XmlOptions };
+
 /** A format with its options, for one layout. */
 export interface Format {
   readonly contentType: string;
+  readonly tree?: Tree;
   /** `decoded` says that the bytes were text already, so they are UTF-8 whatever encoding is declared. */
   cursor(layout: Layout, decoded: boolean): Cursor;
   /** `many` is for a list of records, not a single one. `decoded` asks for UTF-8, because the result will be text. */

@@ -40,16 +40,22 @@ export const fixed = (options: FixedOptions = {}): Format =>
   formatOf("text/plain", options, fixedCursor, fixedWriter, fixedFrame);
 
 /** One JSON document. */
-export const json = (options: JsonOptions = {}): Format =>
-  formatOf("application/json", options, jsonCursor, jsonWriter, jsonFrame);
+export const json = (options: JsonOptions = {}): Format => ({
+  ...formatOf("application/json", options, jsonCursor, jsonWriter, jsonFrame),
+  tree: { kind: "json", options },
+});
 
 /** JSON Lines, a record on each line. */
-export const jsonl = (options: JsonLinesOptions = {}): Format =>
-  formatOf("application/jsonl", options, jsonLinesCursor, jsonLinesWriter, jsonLinesFrame);
+export const jsonl = (options: JsonLinesOptions = {}): Format => ({
+  ...formatOf("application/jsonl", options, jsonLinesCursor, jsonLinesWriter, jsonLinesFrame),
+  tree: { kind: "jsonl", options },
+});
 
 /** One XML document. */
-export const xml = (options: XmlOptions = {}): Format =>
-  formatOf("application/xml", options, xmlCursor, xmlWriter, xmlFrame);
+export const xml = (options: XmlOptions = {}): Format => ({
+  ...formatOf("application/xml", options, xmlCursor, xmlWriter, xmlFrame),
+  tree: { kind: "xml", options },
+});
 
 /** How a record with no format of its own is read and written. */
 export const plainFormat: Format = json();

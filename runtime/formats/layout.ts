@@ -24,7 +24,7 @@ export interface FieldLayout {
   readonly width?: number;
   readonly align?: "left" | "right";
   readonly pad?: string;
-  /** With a width: a number aligns right unless told otherwise, and only a text loses the digits that pad it. */
+  /** With a width: a number aligns right unless told otherwise, and only a text loses the digits that pad it. With `text`: it may be empty. */
   readonly holds?: "number" | "text";
   /** The number of places of a decimal whose point is not in the data. */
   readonly implied?: number;
@@ -76,5 +76,7 @@ export interface JsonOptions extends CommonOptions {
 export interface XmlOptions extends CommonOptions {
   readonly path?: string;
   readonly namespace?: string;
+  /** The namespace in which the elements around the records are written. */
+  readonly wrapperNamespace?: string;
   readonly indent?: number;
 }

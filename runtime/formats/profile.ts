@@ -5,6 +5,7 @@ import { asFailure, type Site } from "../failure.js";
 import { cached } from "../values/cached.js";
 import { type Json, parseJson } from "../values/json.js";
 import { orNull } from "../values/operators.js";
+import { placementOf } from "./enclosing/placement.js";
 import type { Cursor, Format } from "./format.js";
 import { plainFormat, xml } from "./formats.js";
 import { InPlace } from "./in-place.js";
@@ -14,6 +15,9 @@ import type { Row } from "./row.js";
 import type { FieldWriter, Writer } from "./writer.js";
 
 const xmlAt = cached((path) => xml({ path }));
+
+const listOf = <T>(records: T | readonly T[]): readonly T[] =>
+  (Array.isArray(records) ? records : [records]) as readonly T[];
 
 /** What generated code says about a record type. */
 export interface ProfileDefinition<T> {
@@ -142,6 +146,8 @@ export class Profile<T> implements Layout {
     const format = this.format ?? plainFormat;
     const many = Array.isArray(records);
     try {
+      const placement = placementOf(this, format, many, false);
+      if (placement !== undefined) return placement.encodeStart(placement.document(listOf(records)));
       const frame = format.frame(this, many, false);
       const writer = format.writer(this, many, false);
       const count = this.writeAll(writer, records);
@@ -155,7 +161,9 @@ export class Profile<T> implements Layout {
   toDocument(records: T | readonly T[], site?: Site): Document {
     const format = this.format ?? plainFormat;
     const bytes = this.toBytes(records, site);
-    const headerBytes = format.frame(this, Array.isArray(records), false).head.length;
+    const many = Array.isArray(records);
+    const headerBytes =
+      placementOf(this, format, many, false)?.headerBytes ?? format.frame(this, many, false).head.length;
     return new Document(bytes, { contentType: format.contentType, headerBytes });
   }
 
@@ -192,6 +200,8 @@ export class Profile<T> implements Layout {
     // Making a writer costs more than writing a small message. One that has failed is not put back.
     const kind = (format === plainFormat ? 2 : 0) + (many ? 1 : 0);
     try {
+      const placement = placementOf(this, format, many, true);
+      if (placement !== undefined) return placement.document(listOf(records));
       const frame = format.frame(this, many, true);
       const writer = this.idleWriters[kind] ?? format.writer(this, many, true);
       this.idleWriters[kind] = undefined;
@@ -206,7 +216,7 @@ export class Profile<T> implements Layout {
   }
 
   private writeAll(writer: Writer, records: T | readonly T[]): number {
-    const list = (Array.isArray(records) ? records : [records]) as readonly T[];
+    const list = listOf(records);
     for (const record of list) this.writeRecord(writer, record);
     return list.length;
   }

@@ -41,7 +41,7 @@ export function resultBytes(
   let drain: (last: boolean) => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   if (typeof result === "object") {
     const format = result.format ?? jsonl();
-    const records = (sink = new DocumentSink(result, format, format.frame(result, true, decoded), decoded));
+    const records = (sink = new DocumentSink(result, format, decoded));
     ready = () => records.spool.size >= READY_BYTES;
     drain = (last) => records.drain(last);
   } else {

@@ -1,6 +1,8 @@
 /** Where yielded and combined records go. */
 import { Document } from "../documents/document.js";
 import { Spool } from "../documents/spool.js";
+import { type Placement, placementOf } from "../formats/enclosing/placement.js";
+import { LineAssembly, waitingLine } from "../formats/enclosing/waiting.js";
 import type { Format, Frame } from "../formats/format.js";
 import type { InPlace } from "../formats/in-place.js";
 import type { Profile } from "../formats/profile.js";
@@ -63,7 +65,14 @@ const WRITER_BYTES = 64 * 1024;
 /** Writes records as one document, which waits on disk once it is large. */
 export class DocumentSink<T> implements Sink<T> {
   readonly spool = new Spool();
+  /** How many bytes start the document and no record. */
+  readonly headerBytes: number;
+  private readonly head: Uint8Array;
+  private readonly frame: Frame;
   private readonly writer: Writer;
+  /** Set for records with `../` fields, which wait in the spool as lines, and are assembled as they leave it. */
+  private readonly placement: Placement | undefined;
+  private draining: LineAssembly | undefined;
   private count = 0;
   /** Lines written by merged forks, less those of this writer that were cleared. */
   private otherLines = 0;
@@ -72,10 +81,14 @@ export class DocumentSink<T> implements Sink<T> {
   constructor(
     readonly profile: Profile<T>,
     readonly format: Format,
-    private readonly frame: Frame = format.frame(profile, true, false),
     readonly decoded = false,
   ) {
-    this.writer = format.writer(profile, true, decoded);
+    const placement = (this.placement = placementOf(profile, format, true, decoded));
+    const layout = placement?.parts.at(-1)!.layout ?? profile;
+    this.frame = format.frame(layout, true, decoded);
+    this.writer = format.writer(layout, true, decoded);
+    this.head = placement?.encodeStart(placement.head) ?? this.frame.head;
+    this.headerBytes = placement?.headerBytes ?? this.head.length;
   }
 
   /** How many records it has been given. */
@@ -84,12 +97,13 @@ export class DocumentSink<T> implements Sink<T> {
   }
 
   push(value: T): void {
-    this.profile.writeRecord(this.writer, value);
+    if (this.placement === undefined) this.profile.writeRecord(this.writer, value);
+    else this.spool.append(waitingLine(this.placement, value));
     this.added();
   }
 
   write(record: InPlace<T>): boolean {
-    if (record.profile !== this.profile) return false;
+    if (record.profile !== this.profile || this.placement !== undefined) return false;
     const { writer } = this;
     try {
       writer.begin();
@@ -104,7 +118,7 @@ export class DocumentSink<T> implements Sink<T> {
   }
 
   fork(): DocumentSink<T> {
-    return new DocumentSink(this.profile, this.format, this.frame, this.decoded);
+    return new DocumentSink(this.profile, this.format, this.decoded);
   }
 
   merge(fork: DocumentSink<T>): void {
@@ -146,6 +160,7 @@ export class DocumentSink<T> implements Sink<T> {
 
   /** Removes and gives the bytes written so far, for a reader that takes the document as it grows. */
   *drain(last: boolean): Generator<Uint8Array> {
+    if (this.placement !== undefined) return yield* this.drainPlaced(this.placement, last);
     this.spoolWritten();
     for (let chunk = this.spool.shift(); chunk !== undefined; chunk = this.spool.shift()) {
       const first = !this.started;
@@ -158,21 +173,36 @@ export class DocumentSink<T> implements Sink<T> {
   /** The finished document. */
   toDocument(): Document {
     this.spoolWritten();
-    const { spool, frame } = this;
-    const tail = this.tail();
+    if (this.placement === undefined) return this.documentOf(this.spool, this.frame.separator, this.tail());
+    const assembly = new LineAssembly(this.placement);
+    const assembled = new Spool();
+    for (const chunk of this.spool.chunks()) assembled.append(assembly.add(chunk));
+    return this.documentOf(assembled, 0, assembly.end());
+  }
+
+  private *drainPlaced(placement: Placement, last: boolean): Generator<Uint8Array> {
+    if (this.spool.size === 0 && !last) return;
+    if (this.draining === undefined) yield this.head;
+    const assembly = (this.draining ??= new LineAssembly(placement));
+    for (let chunk = this.spool.shift(); chunk !== undefined; chunk = this.spool.shift()) yield assembly.add(chunk);
+    if (last) yield assembly.end();
+  }
+
+  private documentOf(spool: Spool, separator: number, tail: Uint8Array): Document {
+    const { head } = this;
     function* open(): Generator<Uint8Array> {
-      yield frame.head;
-      let skip = frame.separator;
+      yield head;
+      let skip = separator;
       for (const chunk of spool.chunks()) {
         yield chunk.subarray(skip);
         skip = 0;
       }
       yield tail;
     }
-    const size = frame.head.length + Math.max(0, spool.size - frame.separator) + tail.length;
+    const size = head.length + Math.max(0, spool.size - separator) + tail.length;
     return new Document(
       { open, whole: () => Buffer.concat([...open()]) },
-      { contentType: this.format.contentType, size, headerBytes: frame.head.length },
+      { contentType: this.format.contentType, size, headerBytes: this.headerBytes },
     );
   }
 

@@ -5,6 +5,7 @@ import { Index } from "./compare.js";
 import { Decimal } from "./decimal.js";
 import { Duration, Instant } from "./instant.js";
 import { JsonNumber } from "./json-number.js";
+import { entriesOf, hasOwnOrder, objectOf } from "./key-order.js";
 import { base64Of } from "./operators.js";
 
 /** The classes that are stored as their text. */
@@ -27,7 +28,10 @@ export function packValue(value: unknown): unknown {
     return ["decimal", typeof value.units === "number" ? value.units : String(value.units), value.scale];
   if (Array.isArray(value)) return ["list", value.map(packValue)];
   const prototype: unknown = Object.getPrototypeOf(value);
-  if (prototype === Object.prototype || prototype === null) return mapMembers(value, packValue);
+  if (prototype === Object.prototype || prototype === null) {
+    if (!hasOwnOrder(value)) return mapMembers(value, packValue);
+    return ["object", entriesOf(value).map(([key, member]) => [key, packValue(member)])];
+  }
   for (const [tag, type] of WRITTEN_ENTRIES) if (value instanceof type) return [tag, value.toString()];
   if (value instanceof Uint8Array) return ["bytes", base64Of(value)];
   if (value instanceof Index)
@@ -51,6 +55,8 @@ export function unpackValue(packed: unknown): unknown {
       return BigInt(content as string);
     case "list":
       return (content as unknown[]).map(unpackValue);
+    case "object":
+      return objectOf((content as [string, unknown][]).map(([key, member]) => [key, unpackValue(member)]));
     case "bytes":
       return Buffer.from(content as string, "base64");
     case "index":

@@ -1,6 +1,7 @@
 import { Index } from "./compare.js";
 import { Decimal } from "./decimal.js";
 import { JsonNumber } from "./json-number.js";
+import { entriesOf, objectOf } from "./key-order.js";
 import { base64Of, checkedFloat } from "./operators.js";
 
 export { JsonNumber };
@@ -25,7 +26,7 @@ export function toJson(value: unknown): Json {
   if (Array.isArray(value)) return value.map(toJson);
   const scalar = scalarJson(value);
   if (scalar !== undefined) return scalar;
-  return Object.fromEntries(members(value as object).map(([key, member]) => [key, toJson(member)]));
+  return objectOf(members(value as object).map(([key, member]) => [key, toJson(member)]));
 }
 
 /** Undefined for a record or an index. */
@@ -40,7 +41,7 @@ function scalarJson(value: unknown): null | boolean | string | JsonNumber | unde
 }
 
 function members(value: object): [string, unknown][] {
-  if (!(value instanceof Index)) return Object.entries(value).filter(([, member]) => member !== undefined);
+  if (!(value instanceof Index)) return entriesOf(value).filter(([, member]) => member !== undefined);
   return value.entries().map((entry) => {
     const key = toJson(entry.key);
     return [typeof key === "string" ? key : jsonText(key), entry.value];

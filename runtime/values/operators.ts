@@ -44,12 +44,12 @@ export function required<T>(value: T, source: string, at?: Site): NonNullable<T>
   return value;
 }
 
-/** `try value`: null instead of a `data` failure. */
+/** `try value`: null instead of a `data` failure, or of a malformed text that the value is read from. */
 export function orNull<T>(compute: () => T): T | null {
   try {
     return compute();
   } catch (thrown) {
-    if (thrown instanceof Failure && thrown.kind === "data") return null;
+    if (thrown instanceof Failure && (thrown.kind === "data" || thrown.malformed)) return null;
     throw thrown;
   }
 }

@@ -5,6 +5,9 @@ export function ifPresent<T, Result>(value: T, next: (value: NonNullable<T>) => 
   return value === null || value === undefined ? (value as null | undefined) : next(value);
 }
 
+/** Whether a field is absent, which a null one is not. */
+export const isAbsent = (value: unknown): boolean => value === undefined;
+
 /** `list[position]`, which is absent outside the list. */
 export function itemAt<T>(list: readonly T[], position: number): T | undefined {
   return list[position];

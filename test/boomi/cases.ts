@@ -87,6 +87,15 @@ export const mapCases = {
     "A,B,C,D\n007,03/04/2024,25.8900, hi \n008,,,\n",
     ['[{"id":"007","day":"2024-03-04","price":25.8900,"note":"hi"},{"id":"008","note":"none"}]'],
   ],
+  "delimiters of several characters": [
+    mapped(
+      csv("From", ["a", "b"], {}, { fileDelimiter: "otherdelimited", fileDelimiterSpecial: "~!~" }),
+      csv("To", ["b", "a"], {}, { fileDelimiter: "otherdelimited", fileDelimiterSpecial: "||" }),
+      ["a>a", "b>b"],
+    ),
+    "x~y~!~z!\n",
+    ["z!||x~y"],
+  ],
   "a positional file with gaps and implied decimals": [
     mapped(
       flatFile(

@@ -120,7 +120,7 @@ test("the older envelope, and XML types that are not expanded", async () => {
 
 test("what no profile can say needs a person", async () => {
   const profiles = [
-    flatFile("Wide", record("R", ["a"]), {}, { fileDelimiter: "otherdelimited", fileDelimiterSpecial: "~!~" }),
+    flatFile("Wide", record("R", ["a"]), {}, { fileDelimiter: "otherdelimited", fileDelimiterSpecial: "0x1F" }),
     flatFile("Untagged", [record("A", ["a"]), record("B", ["b", "c"])]),
     flatFile(
       "Overlap",

@@ -94,6 +94,7 @@ export const mistakes: Partial<Record<Code, Mistake[]>> = {
   "bad-option": [
     ['profile A: csv(quote: «"´"») { a: int }', "ASCII"],
     ['profile A: csv(delimiter: «""») { a: int }'],
+    ['profile A: «csv(delimiter: "|\\"")» { a: int }'],
     ['profile A: xml(path: «"a//b"») { a: int }'],
     ["profile A: fixed(block: «0») { a: int @width(1) }"],
   ],
@@ -148,6 +149,16 @@ export const mistakes: Partial<Record<Code, Mistake[]>> = {
   "missing-format": [
     [`${disk}profile A { a: int }\nprocess P(a: A) { disk.write("a", «a») }`],
     [`${disk}process P() { disk.combine("a", «{ a: 1 }») }`],
+  ],
+  "unwritable-field": [
+    ['profile A: jsonl { a: int @name("../a") }\nfn f(a: A) -> text { «a».toText() }', "outside the document"],
+    [
+      `${disk}profile B { id: int @name("../id") }\nprofile A: xml(path: "l/a") { b: [B] }\nprocess P(a: A) { disk.combine("a", «a») }`,
+      "give A a field for that place, before b",
+    ],
+    [
+      `${disk}profile B { id: int @name("../id") }\nprofile A: json { b: B, id: int }\nprocess P(a: A) { disk.write("a", «a») }`,
+    ],
   ],
   "missing-wrapper": [[`${disk}profile A: xml { a: int }\nprocess P(a: [A]) { disk.write("a", «a») }`]],
 

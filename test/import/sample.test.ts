@@ -178,7 +178,7 @@ describe("XML", () => {
   test("finds the record path, attributes, lists and namespaces", async () => {
     expectLines(
       await sample({ "a.xml": products }),
-      'profile Product: xml(path: "Catalog/Products/Product", namespace: "urn:c") {',
+      'profile Product: xml(path: "Catalog/Products/Product", namespace: "urn:c", wrapperNamespace: "urn:c") {',
       "id: text @attribute",
       "Tag: [text]",
       "value: decimal @text",

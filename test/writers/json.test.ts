@@ -34,25 +34,22 @@ describe("writing JSON", () => {
 
   it("opens and closes the parts of a path, leaving out the empty ones", () => {
     const Item = profile(jsonl(), {
-      up: maybe("int", "../Id"),
       iban: maybe("text", "Acct/Id/IBAN"),
       currency: maybe("text", "Acct/Ccy"),
       city: maybe("text", "Address/City"),
       last: maybe("int"),
     });
-    expect(
-      Item.stringify([{ up: 1, iban: "DE", currency: "EUR", last: 2 }, { currency: "EUR", city: "Ulm" }, {}]),
-    ).toBe(
+    expect(Item.stringify([{ iban: "DE", currency: "EUR", last: 2 }, { currency: "EUR", city: "Ulm" }, {}])).toBe(
       lines(
-        '{"Id":1,"Acct":{"Id":{"IBAN":"DE"},"Ccy":"EUR"},"last":2}',
+        '{"Acct":{"Id":{"IBAN":"DE"},"Ccy":"EUR"},"last":2}',
         '{"Acct":{"Ccy":"EUR"},"Address":{"City":"Ulm"}}',
         "{}",
       ),
     );
   });
 
-  it.each([["../id"], ["id/part"]])("refuses %s beside id, which would repeat a key", (name) => {
-    const Item = profile(jsonl(), { id: "int", other: { type: "int", name } });
+  it("refuses id/part beside id, which would repeat a key", () => {
+    const Item = profile(jsonl(), { id: "int", other: { type: "int", name: "id/part" } });
     expect(failureOf(() => Item.stringify([])).message).toContain('would both have the key "id"');
   });
 

@@ -84,9 +84,16 @@ describe("writing XML", () => {
     };
     const record = { plain: 1, marked: 2, lang: "de", own: 3, inner: { same: 4, none: 5 } };
     expect(element(shape, record, { path: "r/i", namespace: "urn:t" })).toBe(
-      '<r xmlns="urn:t">\n<i plain="1" xmlns:ns2="urn:m" ns2:marked="2" xml:lang="de"><own>3</own>' +
+      '<r>\n<i xmlns="urn:t" plain="1" xmlns:ns2="urn:m" ns2:marked="2" xml:lang="de"><own>3</own>' +
         '<inner xmlns="urn:i&amp;j"><same>4</same><none xmlns="">5</none></inner></i>\n</r>',
     );
+  });
+
+  it("gives the wrappers a namespace only if they have their own", () => {
+    const written = (wrapperNamespace) =>
+      element({ a: "int" }, { a: 1 }, { path: "r/s/i", namespace: "urn:t", wrapperNamespace });
+    expect(written("urn:t")).toBe('<r xmlns="urn:t">\n<s>\n<i><a>1</a></i>\n</s>\n</r>');
+    expect(written("urn:w")).toBe('<r xmlns="urn:w">\n<s>\n<i xmlns="urn:t"><a>1</a></i>\n</s>\n</r>');
   });
 
   it("indents, but never inside text", () => {

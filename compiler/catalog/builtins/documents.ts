@@ -51,6 +51,14 @@ function unpacking(type: Type): Builtin[] {
   ];
 }
 
+/** `document.toBytes()`, which the checker also calls by itself. */
+export const toBytes = on(document)("toBytes", {}, bytes, {
+  function: "bytesOf",
+  fails: true,
+  loads: true,
+  doc: "All its bytes.",
+});
+
 /** The methods of bytes and documents, and those that text shares with them. */
 export const documentBuiltins: readonly Builtin[] = [
   ...packing(text),
@@ -58,7 +66,7 @@ export const documentBuiltins: readonly Builtin[] = [
   on(bytes)("isEmpty", {}, bool, { function: "isEmpty", doc: "Whether there are no bytes." }),
   ...packing(bytes),
   ...unpacking(bytes),
-  on(document)("toBytes", {}, bytes, { function: "bytesOf", fails: true, loads: true, doc: "All its bytes." }),
+  toBytes,
   ...packing(document),
   ...unpacking(document),
   ...[text, bytes, document].map((body) =>

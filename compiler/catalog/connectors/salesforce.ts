@@ -78,7 +78,7 @@ export const salesforce: Connector = {
         record,
         setting("key", text, "The field that holds the external id.", {
           optional: false,
-          takes: { kind: "key", single: true },
+          takes: { kind: "key" },
         }),
       ],
       recordOf({ id: text, created: bool }),

@@ -10,8 +10,8 @@ import { templateParts } from "../expressions/strings.js";
 import type { Scope } from "../scope.js";
 import { coerce } from "../types/coerce.js";
 import { demand, demandPresent, reportProblem, shown } from "../types/mismatch.js";
-import { findField, isData, isScalar } from "../types/relations.js";
-import { missingFormat } from "../types/writing.js";
+import { findField, isData, isScalar, isText } from "../types/relations.js";
+import { formatProblem, missingFormat } from "../types/writing.js";
 import { checkArguments } from "./described.js";
 
 type Takes = NonNullable<ParameterDescription["takes"]>;
@@ -68,13 +68,15 @@ function checkKeyField(scope: Scope, syntax: tree.Expression, record: Type, seen
   return literal;
 }
 
-function checkKey(scope: Scope, syntax: tree.Expression, record: Type, single: boolean): Expression {
+function checkKey(scope: Scope, syntax: tree.Expression, record: Type): Expression {
   const { span } = syntax;
-  if (syntax.kind !== "list" && !single) {
-    if (infer(scope, syntax).type.kind === "error") return invalid(span);
-    return reject(scope, "bad-key", span, "a key is a literal list of field names", {
-      hint: 'write it as in `["id"]`',
-    });
+  if (syntax.kind !== "list" && syntax.kind !== "text") {
+    const { type } = infer(scope, syntax);
+    if (type.kind === "error") return invalid(span);
+    if (!isText(type))
+      return reject(scope, "bad-key", span, "a key is a field's name, or a literal list of them", {
+        hint: 'write it as in `"id"` or `["region", "id"]`',
+      });
   }
   const names = syntax.kind === "list" ? syntax.items : [syntax];
   if (names.length === 0) return reject(scope, "bad-key", span, "a key needs at least one field");
@@ -155,13 +157,13 @@ export function checkSpecialArgument(
       return checkStatement(scope, syntax, parameter.name, takes);
     case "record": {
       const value = checkAnyRecord(scope, syntax);
-      if (takes.format && value.type.kind === "record" && value.type.format === undefined) {
-        reportProblem(scope, missingFormat(value.type, value.span));
-      }
+      if (!takes.format || value.type.kind !== "record") return value;
+      const problem = value.type.format === undefined ? missingFormat(value.type, value.span) : formatProblem(value);
+      if (problem !== undefined) reportProblem(scope, problem);
       return value;
     }
     case "key":
-      return checkKey(scope, syntax, record, takes.single ?? false);
+      return checkKey(scope, syntax, record);
     case "values":
       return checkValues(scope, syntax);
     case "helper":

@@ -1,6 +1,8 @@
 /** Reads an embedded file's records as literals, with the runtime's own cursors, so that both read alike. */
 import { badData } from "../../../runtime/failure.js";
 import { choices } from "../../../runtime/formats/choices.js";
+import { nestedLayouts } from "../../../runtime/formats/enclosing/fields.js";
+import { placementOf } from "../../../runtime/formats/enclosing/placement.js";
 import type { Format as RuntimeFormat } from "../../../runtime/formats/format.js";
 import * as formats from "../../../runtime/formats/formats.js";
 import { Profile } from "../../../runtime/formats/profile.js";
@@ -106,9 +108,29 @@ function profileOf(reading: Reading, type: RecordType): Profile<Expression> {
   return profile;
 }
 
+const layoutOf = (record: RecordType): Profile<Expression> =>
+  profileOf({ span: { start: 0, end: 0 }, profiles: new Map() }, record);
+
+/** Why the runtime could not write this profile's `../` fields, if it could not. */
+export function placementProblem(record: RecordType): string | undefined {
+  const profile = layoutOf(record);
+  return failureOf(() => profile.format && placementOf(profile, profile.format, false, true));
+}
+
+/** Whether JSON has a place for each field under its name in the data. XML may have an attribute and an element of one name. */
+export function fitsJson(record: RecordType): boolean {
+  const profile = layoutOf(record);
+  const { plainFormat } = formats;
+  const plan = (): void => {
+    const root = placementOf(profile, plainFormat, false, true)?.parts[0].layout ?? profile;
+    for (const layout of [root, ...nestedLayouts(root)]) plainFormat.frame(layout, false, true);
+  };
+  return failureOf(plan) === undefined;
+}
+
 /** Why the runtime could not read any file with this profile, if it could not. */
 export function layoutProblem(record: RecordType): string | undefined {
-  const profile = profileOf({ span: { start: 0, end: 0 }, profiles: new Map() }, record);
+  const profile = layoutOf(record);
   return failureOf(() => profile.format?.cursor(profile, false));
 }
 

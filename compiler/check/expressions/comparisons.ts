@@ -2,6 +2,7 @@
 import { equals } from "../../../runtime/values/compare.js";
 import type { Comparison, Expression } from "../../ir/expressions.js";
 import { bool, listOf, optional, present, text, type Type } from "../../ir/types.js";
+import type * as tree from "../../syntax/tree.js";
 import { invalid, reject } from "../context.js";
 import type { Scope } from "../scope.js";
 import { coerce, tryCoerce } from "../types/coerce.js";
@@ -23,9 +24,19 @@ import { nullTest } from "./optionals.js";
 const isNullLiteral = (value: Expression): boolean =>
   value.kind === "null" || (value.kind === "absent" && value.type.kind !== "error");
 
+/** Whether it is a literal that names no profile, and so waits for a type. */
+function needsType(syntax: tree.Expression): boolean {
+  const inner = bare(syntax);
+  if (inner.kind === "record") return inner.profile === undefined;
+  return inner.kind === "list" && !inner.items.some(namesProfile);
+}
+
+const namesProfile = (syntax: tree.Expression): boolean =>
+  ["record", "list"].includes(bare(syntax).kind) && !needsType(syntax);
+
 /** Checks both sides, so that a record or list literal can take the other side's type. */
 function checkSides(scope: Scope, { left, right }: Syntax<"binary">): [Expression, Expression] {
-  if (["record", "list"].includes(bare(left).kind)) {
+  if (needsType(left)) {
     const second = infer(scope, right);
     return [infer(scope, left, second.type), second];
   }
@@ -75,11 +86,24 @@ export function checkComparison(scope: Scope, syntax: Syntax<"binary">, operator
   return { kind: "compare", operator, left, right, type: bool, span };
 }
 
+/** Checks an item and its collection, so that a record literal can take the type of the items or keys. */
+function checkMembership(scope: Scope, { left, right }: Syntax<"binary">): [Expression, Expression] {
+  if (bare(left).kind === "record" && needsType(left) && !needsType(right)) {
+    const collection = demandPresent(scope, infer(scope, right));
+    const { type } = collection;
+    return [
+      infer(scope, left, type.kind === "list" ? type.item : type.kind === "index" ? type.key : undefined),
+      collection,
+    ];
+  }
+  const item = infer(scope, left);
+  return [item, demandPresent(scope, infer(scope, right, listOf(unscaled(item.type))))];
+}
+
 export function checkIn(scope: Scope, syntax: Syntax<"binary">): Expression {
   const { span } = syntax;
-  const item = infer(scope, syntax.left);
+  const [item, collection] = checkMembership(scope, syntax);
   const itemType = unscaled(item.type);
-  const collection = demandPresent(scope, infer(scope, syntax.right, listOf(itemType)));
   const { type } = collection;
   if (type.kind === "index") {
     return { kind: "in", item: coerce(scope, item, unscaled(type.key)), collection, type: bool, span };

@@ -1,11 +1,12 @@
 /** Record literals, and the fields of a map. */
+import { on, variable as anyType } from "../../catalog/builtins/describe.js";
 import type { Binding, Expression } from "../../ir/expressions.js";
-import { errorType, type Field, present, type RecordType, type Type } from "../../ir/types.js";
+import { bool, errorType, type Field, present, type RecordType, type Type } from "../../ir/types.js";
 import type { Span } from "../../syntax/source.js";
 import type * as tree from "../../syntax/tree.js";
 import { findDeclaration, incomplete, invalid, placeOf, report, reportDuplicate } from "../context.js";
 import type { Scope } from "../scope.js";
-import { coerce } from "../types/coerce.js";
+import { coerce, sharedType } from "../types/coerce.js";
 import { brokenConstraint } from "../types/literal-values.js";
 import { demand, demandPresent } from "../types/mismatch.js";
 import { findField } from "../types/relations.js";
@@ -21,6 +22,8 @@ interface Given {
   readonly doc?: string;
   /** Unset where a spread gives it. */
   readonly name?: tree.Name;
+  /** What an earlier spread gives, which stands if this value is absent. */
+  readonly earlier?: Given;
 }
 
 interface Entries {
@@ -45,14 +48,37 @@ function addSpread(scope: Scope, entries: Entries, syntax: tree.Expression): voi
     target = { kind: "variable", variable, type, span };
   }
   for (const { name, type: fieldType } of type.fields) {
-    if (entries.given.get(name)?.name !== undefined) continue;
-    entries.given.set(name, {
-      value: narrow(scope, { kind: "field", target, name, optional: false, type: fieldType, span }),
-    });
+    const earlier = entries.given.get(name);
+    if (earlier?.name !== undefined) continue;
+    const value = narrow(scope, { kind: "field", target, name, optional: false, type: fieldType, span });
+    entries.given.set(name, { value, earlier: value.type.kind === "optional" ? earlier : undefined });
   }
 }
 
-/** A field that is written out wins over any spread, and a later spread over an earlier one. */
+/** No program can call it: only a spread tells absent from null. */
+const isAbsent = on(anyType("T"))("isAbsent", {}, bool, { function: "isAbsent", doc: "Whether it is absent." });
+
+const candidatesOf = ({ value, earlier }: Given): Expression[] => [value, ...(earlier ? candidatesOf(earlier) : [])];
+
+/** The last of a field's values that is not absent, as one of a type. */
+function settled(scope: Scope, { value, earlier }: Given, type: Type, subject?: string): Expression {
+  const { span } = value;
+  const alternative = coerce(scope, value, type, subject);
+  if (earlier === undefined || alternative.type.kind === "error") return alternative;
+  const condition: Expression = {
+    kind: "builtin",
+    builtin: isAbsent,
+    receiver: value,
+    arguments: [],
+    type: bool,
+    span,
+  };
+  return { kind: "if", condition, consequent: settled(scope, earlier, type, subject), alternative, type, span };
+}
+
+const spreadField = (name: string): string => `the spread's field \`${name}\``;
+
+/** A field that is written out wins over any spread, and a later spread over an earlier one unless its field is absent. */
 function collect(scope: Scope, written: tree.Entry[], expectedOf: (name: tree.Name) => Type | undefined): Entries {
   const entries: Entries = { given: new Map(), bindings: [], unsure: false };
   for (const entry of written) {
@@ -88,9 +114,8 @@ function checkConstraints(scope: Scope, field: Field, value: Expression): void {
   if (broken !== undefined) report(scope, "bad-literal", value.span, broken);
 }
 
-function fieldValue(scope: Scope, field: Field, { value, name }: Given): Expression {
-  const subject = name === undefined ? `the spread's field \`${field.name}\`` : undefined;
-  const fitted = coerce(scope, value, field.type, subject);
+function fieldValue(scope: Scope, field: Field, given: Given): Expression {
+  const fitted = settled(scope, given, field.type, given.name === undefined ? spreadField(field.name) : undefined);
   checkConstraints(scope, field, fitted);
   return fitted;
 }
@@ -126,7 +151,11 @@ export function buildRecord(scope: Scope, type: RecordType, written: tree.Entry[
 export function inferRecord(scope: Scope, written: tree.Entry[], span: Span, expected?: Type): Expression {
   const entries = collect(scope, written, () => expected);
   if (entries.unsure || expected?.kind === "error") return invalid(span);
-  const fields = [...entries.given].map(([key, { value, doc, name }]) => {
+  const fields = [...entries.given].map(([key, given]) => {
+    const { doc, name, earlier } = given;
+    const value = earlier
+      ? settled(scope, given, sharedType(scope, candidatesOf(given)), spreadField(key))
+      : given.value;
     const field: Field = { name: key, type: value.type, doc, place: name && placeOf(scope, name.span) };
     if (name !== undefined) noteField(scope, name, field);
     return { field, value, doc };

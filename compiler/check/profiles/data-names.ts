@@ -1,4 +1,5 @@
 /** The names under which fields stand in data. */
+import { stepsOf } from "../../../runtime/formats/paths.js";
 import type { Field, Format } from "../../ir/types.js";
 
 export const dataNameOf = (field: Field): string => field.attributes?.name ?? field.name;
@@ -26,7 +27,7 @@ export function dataKeyOf(field: Field, format: Format | undefined): string | un
 /** Says why a field's name or path cannot be one of XML or JSON, if it cannot. */
 export function dataNameProblem(field: Field, format: Format): string | undefined {
   const name = dataNameOf(field);
-  const segments = name.replace(/^(\.\.\/)+/, "").split("/");
+  const segments = stepsOf(name.replace(/^(\.\.\/)+/, ""));
   if (segments.some((segment) => segment === "" || segment === ".."))
     return `${JSON.stringify(name)} is not a name or a path`;
   const bad =

@@ -1,4 +1,5 @@
 /** A profile's format and its options. */
+import { stepsOf } from "../../../runtime/formats/paths.js";
 import type { ParameterDescription } from "../../catalog/description.js";
 import { bool, type Format, int, text, type Type, unionOf } from "../../ir/types.js";
 import type * as tree from "../../syntax/tree.js";
@@ -37,12 +38,10 @@ const indent = option("indent", int, "How many spaces each level is indented by;
 /** The options of each format. */
 export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOption[]>> = {
   csv: [
-    option(
-      "delimiter",
-      text,
-      "What stands between cells. Without it, reading finds it and writing uses a comma.",
-      character,
-    ),
+    option("delimiter", text, "What stands between cells. Without it, reading finds it and writing uses a comma.", [
+      "one or more characters, and no line break",
+      (value) => /^[^\r\n\0]+$/u.test(value),
+    ]),
     option("header", bool, "Whether a row names the columns: true unless given."),
     option("quote", text, 'The character around a cell that holds special ones, or `""` for none.', [
       "one ASCII character or empty, and no line break",
@@ -69,7 +68,7 @@ export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOptio
   json: [
     option("path", text, "Where the records are, as keys with `/` between them.", [
       "keys with `/` between them",
-      (value) => value === "" || !value.split("/").includes(""),
+      (value) => value === "" || !stepsOf(value).includes(""),
     ]),
     indent,
     encoding,
@@ -80,6 +79,7 @@ export const formatOptions: Readonly<Record<Format["kind"], readonly FormatOptio
       (value) => value.split("/").every(isXmlName),
     ]),
     option("namespace", text, "The namespace of the record's element and of those inside it."),
+    option("wrapperNamespace", text, "The namespace in which the elements around the records are written."),
     indent,
     encoding,
   ],
@@ -124,8 +124,9 @@ export function checkFormat(context: Context, syntax: tree.Configured): Format |
     const value = argument && checkOption(context, description, argument.value);
     if (value !== undefined) options[description.name] = value;
   }
-  if (kind === "csv" && options.delimiter === (options.quote ?? '"')) {
-    report(context, "bad-option", syntax.span, "the delimiter and the quote must differ");
+  const quote = String(options.quote ?? '"');
+  if (kind === "csv" && quote !== "" && String(options.delimiter ?? "").includes(quote)) {
+    report(context, "bad-option", syntax.span, "the delimiter cannot hold the quote");
   }
   return { kind, options };
 }

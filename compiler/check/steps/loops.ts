@@ -17,6 +17,7 @@ import { checkBounds, checkHandler } from "./branches.js";
 import { checkStepEffect, reportMissingType, reportNoReply } from "./effects.js";
 import type { Flow, StepSyntax, Yields } from "./flow.js";
 import { checkSteps } from "./index.js";
+import { decodingEach, messageLoop } from "./messages.js";
 import { checkLimitedProgress } from "./progress.js";
 
 const loopOptions = [
@@ -71,21 +72,23 @@ function checkLoop(outer: Scope, around: Flow, syntax: tree.For): Loop {
   const declared = syntax.type && resolveType(outer, syntax.type);
   const source = checkSource(outer, around, syntax.source, declared);
   const scope = innerScope(outer, syntax.body.span);
-  const variable = declare(scope, syntax.name, itemType(outer, source, syntax.name, declared));
+  const messages = messageLoop(outer, source, declared);
+  const variable = declare(scope, syntax.name, messages?.type ?? itemType(outer, source, syntax.name, declared));
   const flow = { ...around, inLoop: true, loop: { outer, effectsBefore: around.effects.length } };
   const body = checkSteps(scope, flow, syntax.body.steps);
   checkLimitedProgress(outer, { variable, source, body });
-  if (syntax.catch === undefined) return { variable, source, parallel, body };
+  const finished = (loop: Loop): Loop => (messages === undefined ? loop : decodingEach(outer, loop, messages.message));
+  if (syntax.catch === undefined) return finished({ variable, source, parallel, body });
   const document = { ...variable, type: optional(variable.type) };
   const handling = innerScope(outer, syntax.catch.span);
   bind(handling, document);
-  return {
+  return finished({
     variable,
     source,
     parallel,
     body,
     handler: { ...checkHandler(handling, flow, syntax.catch, caughtError), document },
-  };
+  });
 }
 
 export function checkFor(scope: Scope, flow: Flow, syntax: tree.For): Step {

@@ -1,4 +1,5 @@
 /** Holds a template's parts to the fields of its profile. */
+import { nameOfStep, pathSteps, stepsOf, UP } from "../../../runtime/formats/paths.js";
 import { closest } from "../../diagnostics/suggest.js";
 import { type Field, present, type RecordType, showType, type Type } from "../../ir/types.js";
 import { type Part, reportAt, type Template } from "./template.js";
@@ -94,11 +95,12 @@ function matchRecord(match: Match, part: Part, record: RecordType, namespace: st
   const wanted: Wanted[] = [];
   let { open } = part;
   for (const field of record.fields) {
-    const path = (field.attributes?.name ?? field.name).split("/");
+    const steps = stepsOf(field.attributes?.name ?? field.name);
+    const path = steps.map(nameOfStep);
     if (match.xml && field.attributes?.attribute) path.push(`@${path.pop()}`);
     if (match.xml && field.attributes?.text) {
       if (part.filledBy !== undefined) [match.template.slots[part.filledBy], open] = [field, false];
-    } else if (path[0] !== "..") wanted.push({ field, path });
+    } else if (steps[0] !== UP) wanted.push({ field, path });
   }
   matchFields(match, { ...part, open }, wanted, showType(record), namespace);
 }
@@ -110,7 +112,7 @@ export function matchProfile(template: Template, root: Part, record: RecordType,
   const namespace = typeof options.namespace === "string" ? options.namespace : undefined;
   const path = String(options.path ?? (xml ? (record.name ?? root.children[0]?.name ?? "") : ""));
   let parts = [root];
-  for (const name of path.split("/").filter((step) => step !== "")) {
+  for (const name of pathSteps(path).map(nameOfStep)) {
     const found = parts.flatMap(({ children }) => children.filter((child) => child.name === name));
     if (found.length === 0 && !parts.some(({ open }) => open)) {
       return missing(

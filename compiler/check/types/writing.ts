@@ -1,10 +1,11 @@
 /** Which values can be written out, as a document or as text. */
 import type { Expression } from "../../ir/expressions.js";
-import { type RecordType, text } from "../../ir/types.js";
+import { json, type RecordType, text, type Type } from "../../ir/types.js";
 import type { Span } from "../../syntax/source.js";
 import { type Context, invalid, type Problem } from "../context.js";
+import { fitsJson, placementProblem } from "../embed/records.js";
 import { demand, demandPresent, reportProblem, shown } from "./mismatch.js";
-import { isData, isMarkup, isText } from "./relations.js";
+import { isData, isMarkup, isText, leafOf } from "./relations.js";
 
 function wrapperProblem({ type, span }: Expression): Problem | undefined {
   if (type.kind !== "list" || type.item.kind !== "record" || type.item.format?.kind !== "xml") return undefined;
@@ -18,6 +19,13 @@ function wrapperProblem({ type, span }: Expression): Problem | undefined {
   };
 }
 
+/** Says why a record, or a list of them, cannot be written in its own format, if it cannot. */
+export function formatProblem(value: Expression): Problem | undefined {
+  const record = leafOf(value.type);
+  const message = record.kind === "record" && record.format !== undefined ? placementProblem(record) : undefined;
+  return message === undefined ? wrapperProblem(value) : { code: "unwritable-field", span: value.span, message };
+}
+
 /** Says why a value cannot become a document, if it cannot. */
 export function writingProblem(value: Expression): Problem | undefined {
   const { type, span } = value;
@@ -27,7 +35,7 @@ export function writingProblem(value: Expression): Problem | undefined {
     const hint = type.kind === "list" ? "make one text of it with `.join(separator)`" : "call `.toText()`";
     return { code: "type-mismatch", span, message: `expected a document, found ${shown(type)}`, hint };
   }
-  return record.name === undefined || record.format !== undefined ? wrapperProblem(value) : missingFormat(record, span);
+  return record.name === undefined || record.format !== undefined ? formatProblem(value) : missingFormat(record, span);
 }
 
 /** The problem of a record that has to be written, but does not say how. */
@@ -40,6 +48,23 @@ export function missingFormat(record: RecordType, span: Span): Problem {
   };
 }
 
+/** Whether some field in it has another name or spelling in data than in the program. */
+function isRespelled(type: Type, seen = new Set<Type>()): boolean {
+  const leaf = leafOf(type);
+  if (leaf.kind !== "record" || seen.has(leaf)) return false;
+  seen.add(leaf);
+  return leaf.fields.some(
+    ({ attributes, type: inner }) => (attributes?.name ?? attributes?.format) !== undefined || isRespelled(inner, seen),
+  );
+}
+
+/** A record with no format is read from JSON by the names and masks of its data, so its text has those. */
+function spelledAsData(value: Expression): Expression {
+  const record = value.type.kind === "list" ? value.type.item : value.type;
+  const isDue = record.kind === "record" && record.format === undefined && isRespelled(record) && fitsJson(record);
+  return isDue ? { kind: "convert", value, type: json, span: value.span } : value;
+}
+
 /** A value as text, for `toText()` and `${}`. */
 export function asText(context: Context, given: Expression): Expression {
   const value = demandPresent(context, given);
@@ -49,8 +74,8 @@ export function asText(context: Context, given: Expression): Expression {
     const hint = type.kind === "bytes" || type.kind === "document" ? "call `.toText()`" : undefined;
     return demand(context, value, false, "a value that can be written as text", hint);
   }
-  const problem = wrapperProblem(value);
-  if (problem === undefined) return { kind: "convert", value, type: text, span };
+  const problem = formatProblem(value);
+  if (problem === undefined) return { kind: "convert", value: spelledAsData(value), type: text, span };
   reportProblem(context, problem);
   return invalid(span);
 }

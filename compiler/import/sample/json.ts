@@ -1,6 +1,7 @@
 /** A profile from samples of JSON or JSON Lines. */
 import { messageOf } from "../../../runtime/failure.js";
 import { type Json, JsonNumber, parseJson } from "../../../runtime/values/json.js";
+import { entriesOf } from "../../../runtime/values/key-order.js";
 import { isNameable, setMembers } from "../fields.js";
 import { ImportError, stemOf, textOf } from "../input.js";
 import { listOf, optionalIf, type ProfileModel, remarks, scalar, type TypeModel } from "../model.js";
@@ -21,7 +22,7 @@ const ENVELOPE =
 /** Each key's values among some objects, in an order that suits them all. */
 function membersOf(objects: readonly JsonObject[]): [string, Json[]][] {
   const groups = grouped(
-    objects.map((object) => Object.entries(object)),
+    objects.map((object) => entriesOf(object)),
     ([key]) => key,
   );
   return groups.map((entries) => [entries[0][0], entries.map(([, value]) => value)]);

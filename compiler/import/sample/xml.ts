@@ -104,11 +104,8 @@ function childField(
   if (!elements.some(isRecord)) return valueField(name, elements.map(ownText), marks, wrap);
   const profile = emptyProfile(context.nameProfile(name, `${owner} ${name}`));
   const type = wrap({ kind: "profile", profile });
-  // Where the record is optional, an empty element is read as none.
-  const mayLack = (type.kind === "list" ? type.item : type).kind === "optional";
-  const read = mayLack ? elements.filter((element) => isRecord(element) || hasText(element)) : elements;
-  profile.fields = named(fieldsOf(context, profile.name, read));
-  profile.question = orderQuestion(read);
+  profile.fields = named(fieldsOf(context, profile.name, elements));
+  profile.question = orderQuestion(elements);
   return { name, type, attributes: marks };
 }
 
@@ -154,17 +151,13 @@ function recordPath(elements: Elements): string[] | undefined {
 }
 
 /** The attributes of the elements around the records, which each record gets a copy of. */
-function enclosingFields(levels: readonly Elements[], own: readonly SampledField[]): SampledField[] {
-  // Written back, they stand on the record, which has room for one of each name.
-  const taken = new Set(own.filter((field) => field.attributes?.attribute).map(({ name }) => name));
+function enclosingFields(levels: readonly Elements[]): SampledField[] {
   return levels.slice(0, -1).flatMap((elements, depth) =>
-    attributeFields(elements)
-      .filter(({ name }) => !taken.has(name) && taken.add(name))
-      .map(({ name, type, attributes, question }) => {
-        const path =
-          "../".repeat(levels.length - 1 - depth) + (typeof attributes?.name === "string" ? attributes.name : name);
-        return { name, type: optionalIf(true, type), attributes: { ...attributes, name: path }, question };
-      }),
+    attributeFields(elements).map(({ name, type, attributes, question }) => {
+      const path =
+        "../".repeat(levels.length - 1 - depth) + (typeof attributes?.name === "string" ? attributes.name : name);
+      return { name, type: optionalIf(true, type), attributes: { ...attributes, name: path }, question };
+    }),
   );
 }
 
@@ -193,9 +186,13 @@ export function xmlProfile(context: SampleContext): ProfileModel {
     records[0].namespace !== "" || fields.some((field) => field.attributes?.namespace !== undefined);
   profile.format = {
     kind: "xml",
-    options: { path: path.join("/"), namespace: hasNamespaces ? records[0].namespace : undefined },
+    options: {
+      path: path.join("/"),
+      namespace: hasNamespaces ? records[0].namespace : undefined,
+      wrapperNamespace: (path.length > 1 && roots[0].namespace) || undefined,
+    },
   };
   profile.question = orderQuestion(records);
-  profile.fields = named([...fields, ...enclosingFields(levels, fields)]);
+  profile.fields = named([...fields, ...enclosingFields(levels)]);
   return profile;
 }

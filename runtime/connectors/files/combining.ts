@@ -53,11 +53,9 @@ export class Combinations {
     await store.stat(name);
     const started = this.find(store, name);
     if (started !== undefined) return started;
-    const format = profile.format ?? plainFormat;
-    const frame = format.frame(profile, true, false);
-    const sink = new DocumentSink(profile, format, frame);
+    const sink = new DocumentSink(profile, profile.format ?? plainFormat);
     const supersedes = Departures.of(this.execution).waitingFor(store, name);
-    const combination = { store, site, name, ifExists, sink, headerBytes: frame.head.length, supersedes };
+    const combination = { store, site, name, ifExists, sink, headerBytes: sink.headerBytes, supersedes };
     this.byLocation.set(store.locate(name), combination);
     this.byName.set(store, (this.byName.get(store) ?? new Map<string, Combination>()).set(name, combination));
     return combination;

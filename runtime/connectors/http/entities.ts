@@ -6,8 +6,10 @@ import { badData } from "../../failure.js";
 import type { Format } from "../../formats/format.js";
 import { plainFormat } from "../../formats/formats.js";
 import { dataName, type FieldLayout, type Layout } from "../../formats/layout.js";
+import { nameOfStep, stepOfName, stepsOf } from "../../formats/paths.js";
 import type { Reads, Row } from "../../formats/row.js";
 import { type Json, jsonText } from "../../values/json.js";
+import { entriesOf, objectOf } from "../../values/key-order.js";
 import { isObject, type JsonObject } from "./message.js";
 import { type OpenLists, Pages } from "./pages.js";
 
@@ -19,7 +21,7 @@ export class Entity extends Map<string, unknown> {
     for (const field of layout.fields) {
       const value = (record as Record<string, unknown>)[field.key];
       if (value === undefined) continue;
-      const path = dataName(field).split("/");
+      const path = stepsOf(dataName(field)).map(nameOfStep);
       let parent = entity;
       for (const name of path.slice(0, -1)) {
         if (!parent.has(name)) parent.set(name, new Entity());
@@ -135,7 +137,9 @@ export class Entities implements Records {
       const fields = (): FieldLayout[] =>
         layout.fields.map(({ record, ...field }) => ({
           ...field,
-          name: dataName(field).split("/").map(spell).join("/"),
+          name: stepsOf(dataName(field))
+            .map((step) => stepOfName(spell(nameOfStep(step))))
+            .join("/"),
           record: record && (() => respell(record())),
         }));
       if (!done.has(layout)) done.set(layout, { name: layout.name, fields: fields() });
@@ -147,6 +151,6 @@ export class Entities implements Records {
 
 /** An object with each of its values changed. One that becomes `undefined` is left out. */
 export function mapObject(object: JsonObject, change: (value: Json, name: string) => Json | undefined): JsonObject {
-  const entries = Object.entries(object).map(([name, value]) => [name, change(value, name)] as const);
-  return Object.fromEntries(entries.filter((entry): entry is [string, Json] => entry[1] !== undefined));
+  const entries = entriesOf(object).map(([name, value]) => [name, change(value, name)] as const);
+  return objectOf(entries.filter((entry): entry is [string, Json] => entry[1] !== undefined));
 }

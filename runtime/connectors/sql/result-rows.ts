@@ -3,6 +3,7 @@ import type { Source } from "../../documents/source.js";
 import { Failure } from "../../failure.js";
 import type { Origin } from "../../formats/format.js";
 import { dataName, type FieldLayout, type Layout } from "../../formats/layout.js";
+import { nameOfStep, stepsOf } from "../../formats/paths.js";
 import type { Row } from "../../formats/row.js";
 import { byteClasses, NULL, NUMBER, SLOT, TEXT } from "../../formats/slots.js";
 import { Table } from "../../formats/table.js";
@@ -56,7 +57,12 @@ function setJson(
     const { fields } = field.record();
     const node = table.record(slot, fields.length);
     fields.forEach((inner, at) => {
-      setJson(table, node + at * SLOT, dataName(inner).split("/").reduce<Json | undefined>(memberOf, value), inner);
+      setJson(
+        table,
+        node + at * SLOT,
+        stepsOf(dataName(inner)).map(nameOfStep).reduce<Json | undefined>(memberOf, value),
+        inner,
+      );
     });
   } else {
     setText(table, slot, typeof value === "string" && !field.json ? value : jsonText(value));

@@ -1,13 +1,14 @@
 import type { Cursor } from "../format.js";
 import { cachedByLayout } from "../layout-cache.js";
 import type { JsonLinesOptions, JsonOptions, Layout } from "../layout.js";
-import { documentShape, pathNames } from "../tree/shape.js";
+import { pathSteps } from "../paths.js";
+import { documentShape } from "../tree/shape.js";
 import { JsonDocumentCursor } from "./document-cursor.js";
 import { JsonLinesCursor } from "./lines-cursor.js";
 
 /** The root value has no name in a document, so it is given one. */
 const shapeOf = cachedByLayout((layout, { path = "" }: JsonOptions) =>
-  documentShape(layout, ["$", ...pathNames(path)], false),
+  documentShape(layout, ["$", ...pathSteps(path)], false),
 );
 
 /** Finds the records of a JSON document. */

@@ -5,12 +5,13 @@
  * record copies that slot when it opens, so it sees what came earlier.
  */
 import { Failure, quoted } from "../../failure.js";
+import { isOutside } from "../enclosing/fields.js";
 import { dataName, type FieldLayout, type Layout } from "../layout.js";
+import { nameOfStep, normalized, stepsOf, UP } from "../paths.js";
 import { SLOT } from "../slots.js";
 import { Names, Spelling } from "./names.js";
 
 export const XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace";
-const UP = "..";
 const MOST_HIDDEN_FIELDS = 1000;
 
 /** A field, or a `group`: an object or element on the way to fields. */
@@ -81,8 +82,14 @@ export class Shape {
   readonly uses: Use[] = [];
   readonly hidden: Binding[] = [];
 
+  /** An element with nothing in it is a record of this kind, because no field needs more. */
+  readonly mayBeEmpty: boolean;
+
   constructor(readonly layout: Layout) {
     this.size = layout.fields.length;
+    this.mayBeEmpty = layout.fields.every(
+      (field) => field.optional || field.list || isOutside(field) || (field.text && field.holds === "text"),
+    );
   }
 }
 
@@ -91,15 +98,6 @@ export interface DocumentShape {
   readonly shape: Shape;
   /** The groups that lead to the records, and then the records' own member. */
   readonly path: readonly Member[];
-}
-
-function normalized(names: readonly string[]): string[] {
-  const path: string[] = [];
-  for (const name of names) {
-    if (name === UP && path.length > 0 && path.at(-1) !== UP) path.pop();
-    else if (name !== ".") path.push(name);
-  }
-  return path;
 }
 
 function unreadable(layout: Layout, field: FieldLayout, why: string): Failure {
@@ -133,7 +131,7 @@ class ShapeBuilder {
     this.shapes.set(layout, shape);
     layout.fields.forEach((field, index) => {
       const isOwnText = this.isXml && field.text === true && field.name === undefined;
-      const path = isOwnText ? [] : normalized(dataName(field).split("/"));
+      const path = isOwnText ? [] : normalized(stepsOf(dataName(field)));
       this.bind(shape, { field, path, offset: index * SLOT, anchor: 0 });
     });
     return shape;
@@ -154,12 +152,12 @@ class ShapeBuilder {
     }
     let group = shape.root;
     path.slice(0, -1).forEach((name, depth) => {
-      group = this.groupIn(shape, group, name);
+      group = this.groupIn(shape, group, nameOfStep(name));
       group.below.push(offset);
       if (depth + 1 === anchor) group.resets.push(offset);
       if (field.namespace !== undefined) group.namespacesBelow.push(field.namespace);
     });
-    const member = this.memberOf(field, path.at(-1) ?? "");
+    const member = this.memberOf(field, nameOfStep(path.at(-1) ?? ""));
     member.offset = offset;
     if (path.length === 0) group.texts.push(member);
     else if (this.isXml && field.attribute === true) group.attributes.push(member);
@@ -228,7 +226,7 @@ export function documentShape(layout: Layout, names: readonly string[], isXml: b
   builder.spreadInlineLists();
   let group = shape.root;
   const path = names.map((name) => {
-    const members = named(group, name);
+    const members = named(group, nameOfStep(name));
     if (members.length !== 1) {
       throw unreadable(layout, { key: name }, "is on the path to the records, so no `../` field can read it");
     }
@@ -238,6 +236,3 @@ export function documentShape(layout: Layout, names: readonly string[], isXml: b
   });
   return { shape, path };
 }
-
-/** The names in a format's `path` option. */
-export const pathNames = (path: string): string[] => normalized(path.split("/").filter((name) => name !== ""));

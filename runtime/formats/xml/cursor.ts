@@ -2,9 +2,10 @@ import { type Failure, malformed, quoted } from "../../failure.js";
 import type { Cursor } from "../format.js";
 import { cachedByLayout } from "../layout-cache.js";
 import type { Layout, XmlOptions } from "../layout.js";
+import { pathSteps } from "../paths.js";
 import { Table } from "../table.js";
 import type { Name } from "../tree/names.js";
-import { documentShape, type Member, pathNames } from "../tree/shape.js";
+import { documentShape, type Member } from "../tree/shape.js";
 import { type Pins, TreeCursor } from "../tree/tree-cursor.js";
 import { LONGEST_DECLARATION, sniffXml } from "./encoding.js";
 import { DECLARATION } from "./grammar.js";
@@ -16,7 +17,7 @@ import { plainXmlSyntax } from "./unescape.js";
 const EXPANSION_PER_BYTE = 10;
 
 const shapeOf = cachedByLayout((layout, { path = "", namespace }: XmlOptions) => {
-  const names = pathNames(path);
+  const names = pathSteps(path);
   const document = documentShape(layout, names.length === 0 ? [layout.name] : names, true);
   document.path.at(-1)!.namespace = namespace;
   return document;

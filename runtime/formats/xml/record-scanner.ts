@@ -175,12 +175,12 @@ export class XmlRecordScanner extends XmlTags {
 
   private record(start: number, member: Member, base: number, namespace: string | undefined, depth: number): number {
     const { table, isNil } = this;
-    const { root } = member.shape!;
+    const { root, mayBeEmpty } = member.shape!;
     const slot = this.slotFor(member, base);
     const node = this.openRecord(member, slot, base);
     const hasAttributes = this.bindAttributes(root, node, namespace === undefined) || (!isNil && this.hasAttributes());
     const end = this.inside(start, root, node, namespace, depth);
-    const isBlank = !hasAttributes && (isNil || this.space(start) >= end);
+    const isBlank = !hasAttributes && (isNil || (!mayBeEmpty && this.space(start) >= end));
     // Without VALUE an optional record is null or absent, while a required one is still read.
     if (isBlank) table.slots[slot + FLAGS] = RECORD | (isNil ? NULL : EMPTY);
     if (member.list > 0) this.settleList(member, base, isNil && isBlank);

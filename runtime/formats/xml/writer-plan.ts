@@ -191,9 +191,9 @@ function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
   return slotsOf(root, rootScope);
 }
 
-/** The namespace is declared on the outermost element, as the default for the whole document. */
+/** Each namespace is declared as the default, on the outermost element that has it. */
 export const xmlPlan = planCache<XmlOptions, XmlPlan>((layout, options, many, decoded) => {
-  const { indent = 0, namespace = "" } = options;
+  const { indent = 0, namespace = "", wrapperNamespace = "" } = options;
   const charset = targetCharset(options.encoding, decoded);
   const path = writtenPath(options.path ?? layout.name).map((name) => checkedName(layout, name));
   const name = path.pop() ?? checkedName(layout, layout.name);
@@ -208,7 +208,7 @@ export const xmlPlan = planCache<XmlOptions, XmlPlan>((layout, options, many, de
   let tail = "";
   let scope: Scope = { namespace: "", depth: 0, indent };
   for (const wrapper of path) {
-    const { start, end, inside } = tagsOf(wrapper, scope, namespace, false);
+    const { start, end, inside } = tagsOf(wrapper, scope, wrapperNamespace, false);
     head += `${start.replace("\n", "")}>\n`;
     tail = `${end.replace("\n", "")}\n${tail}`;
     scope = inside;

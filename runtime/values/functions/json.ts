@@ -2,6 +2,7 @@
 import { badData, type Failure, quoted, type Site } from "../../failure.js";
 import type { Decimal } from "../decimal.js";
 import { type Json, JsonNumber } from "../json.js";
+import { keysOf } from "../key-order.js";
 import { toBool, toDecimal, toFloat, toInt } from "./conversions.js";
 
 /** Which of JSON's six kinds a value is. */
@@ -30,7 +31,7 @@ export function jsonItems(value: Json, at?: Site): Json[] {
 /** An object's keys; none for null. */
 export function jsonKeys(value: Json, at?: Site): string[] {
   if (value !== null && !isObject(value)) throw wrongKind(value, "an object", at);
-  return Object.keys(value ?? {});
+  return keysOf(value ?? {});
 }
 
 /** A string, or the spelling of a number or a boolean. */

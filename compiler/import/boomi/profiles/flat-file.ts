@@ -112,8 +112,10 @@ function delimitedFormat(profile: Profile, hasHeader: boolean): Profile["format"
   // Without a qualifier a quote is data. Only a header whose names hold the delimiter cannot do without one.
   const isBare = qualifier === "na" && !(hasHeader && names.some((name) => name.includes(delimiter)));
   const quote = isBare ? "" : qualifier.includes("single") ? "'" : undefined;
-  if (!/^[^\r\n]$/u.test(delimiter) || delimiter === (quote ?? '"')) {
-    hold(profile, `The delimiter ${JSON.stringify(delimiter)} is not a single plain character.`);
+  // Something like `\t` or `0x1F` may mean one character or itself.
+  const isCode = /^(\\\w+|0x[\da-f]+|\d{2,})$/i.test(delimiter);
+  if (isCode || /[\r\n\0]/.test(delimiter) || (quote !== "" && delimiter.includes(quote ?? '"'))) {
+    hold(profile, `The delimiter ${JSON.stringify(delimiter)} is not plain text.`);
     delimiter = ",";
   }
   if (
