@@ -60,7 +60,8 @@ function effectStep(place: Place): Made | undefined {
   return [`let ${name}${decodes ? `: ${written(held)}` : ""} = ${code}`, after];
 }
 
-function sourceOf(place: Place): { code: string; item: Type; decodes?: boolean } {
+/** A source that counts what it gives as handled can take a `limit` only in its first `limitable` stages. */
+function sourceOf(place: Place): { code: string; item: Type; decodes?: boolean; limitable?: number } {
   const { dice, profiles, connected } = place.world;
   const formatted = profiles.filter(({ format }) => format);
   const profile: RecordType = dice.pick(formatted.length > 0 ? formatted : profiles);
@@ -77,7 +78,8 @@ function sourceOf(place: Place): { code: string; item: Type; decodes?: boolean }
     () => {
       const { code, type } = effectCall(place) ?? {};
       if (type?.kind === "rows" || type?.kind === "document") return { code, item: profile, decodes: true };
-      return type?.kind === "list" || type?.kind === "stream" ? { code, item: type.item } : undefined;
+      if (type?.kind === "stream") return { code, item: type.item, limitable: 0 };
+      return type?.kind === "list" ? { code, item: type.item } : undefined;
     },
     connected &&
       (() => {
@@ -86,6 +88,7 @@ function sourceOf(place: Place): { code: string; item: Type; decodes?: boolean }
         return {
           code: `changes("seen", ${own(listOf(profile), deeper(place))}, ${name} => ${own(int, deeper(inner))})`,
           item: change,
+          limitable: 1,
         };
       }),
   );
@@ -120,13 +123,13 @@ function groupStep(inner: Place, outer: Place): Made {
   return [`group by ${keys.join(", ")} {\n${aggregates.join("\n")}\n}`, after];
 }
 
-function stage(inner: Place, outer: Place): Made {
+function stage(inner: Place, outer: Place, mayLimit: boolean): Made {
   const { dice } = inner.world;
   const key = () => own(sometimesOptional(dice, orderedType(dice)), deeper(inner));
   return dice.either<Made>(
     () => [`sort by ${dice.several(1, 2, () => key() + dice.pick(["", " desc"])).join(", ")}`, inner],
     () => [`distinct by ${dice.several(1, 2, () => own(dataType(inner.world, 1), deeper(inner))).join(", ")}`, inner],
-    () => [`limit ${1 + dice.below(3)}`, inner],
+    mayLimit && (() => [`limit ${1 + dice.below(3)}`, inner]),
     () => groupStep(inner, outer),
     () => binding(inner),
     () => whereStep(inner),
@@ -141,11 +144,12 @@ function handler(place: Place, flow: Flow) {
 function loop(place: Place, around: Flow, gathered?: Type) {
   const { dice } = place.world;
   const flow = { ...around, inLoop: true, yields: gathered ?? around.yields, levels: around.levels - 1 };
-  const { code, item, decodes } = sourceOf(place);
+  const { code, item, decodes, limitable = Infinity } = sourceOf(place);
   const [name, first] = withVariable(place, item);
   let inner = first;
+  let count = 0;
   const stages = dice.several(0, 3, () => {
-    const [step, after] = stage(inner, place);
+    const [step, after] = stage(inner, place, count++ < limitable);
     inner = after;
     return `${step}\n`;
   });
