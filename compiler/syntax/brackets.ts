@@ -1,6 +1,6 @@
 /** Balances brackets before parsing, so that one missing `}` is one error and spoils nothing after it. */
 import type { TokenType } from "chevrotain";
-import { type Problem, quoted, replaceable, spanOf } from "./problem.js";
+import { dropExcess, type Problem, quoted, replaceable, spanOf } from "./problem.js";
 import { belongsTo, Closer, closerOf, makeToken, retype, startsDeclaration, type Token } from "./tokens.js";
 
 function isBalanced(tokens: Token[]): boolean {
@@ -52,6 +52,7 @@ function mend(tokens: Token[], mended: Token[], problems: Problem[]): void {
   };
 
   for (const token of tokens) {
+    dropExcess(problems);
     const type = token.tokenType;
     const closes = belongsTo(token, Closer);
     for (let top = open.at(-1); top !== undefined && lacks(top.closer) > 0; top = open.at(-1)) {

@@ -1,6 +1,6 @@
 /** Cuts source into tokens. What other languages would accept is reported here, and read as what it means. */
 import { createToken, type IToken, type ITokenConfig, Lexer, type TokenType } from "chevrotain";
-import { type Problem, quoted, replaceable, spanOf } from "./problem.js";
+import { dropExcess, type Problem, quoted, replaceable, spanOf } from "./problem.js";
 import type { Span } from "./source.js";
 import { measureString, type StringShape, stringDepthLimit } from "./string-shape.js";
 import * as T from "./tokens.js";
@@ -238,6 +238,7 @@ export function lex(source: string, base: number, { comments, problems }: Findin
       const line = startsLine ? /^\/\/\/(?!\/) ?(.*)/s.exec(image)?.[1].trimEnd() : undefined;
       if (line !== undefined) doc = doc === undefined ? line : `${doc}\n${line}`;
     } else token = foreignToken(raw, start, problems);
+    dropExcess(problems);
     if (token === undefined) continue;
     token.startsLine = startsLine;
     token.indent = indent;

@@ -3,6 +3,7 @@ import { limits, pastLimitMessage } from "../../runtime/limits.js";
 import type { Problem } from "./problem.js";
 import type { Span } from "./source.js";
 import { measureString } from "./string-shape.js";
+import { declarationWords } from "./tokens.js";
 
 /** The problem of code that is nested past the limit at this place. */
 export const tooDeep = (span: Span): Problem => ({
@@ -12,12 +13,12 @@ export const tooDeep = (span: Span): Problem => ({
   hint: "name some of its parts with `let`",
 });
 
-/** The stretches of source inside more brackets than the parser would enter. One never closed ends at a line that starts with a word. */
+/** The stretches of source inside more brackets than the parser would enter. One never closed ends at the next declaration. */
 export function overlyDeep(source: string): Span[] {
   const deepest = limits.depth + 2;
   if (source.length <= deepest) return [];
   const stretches: Span[] = [];
-  const signs = /["()[\]{}]|\/\/.*|\n[a-z]/g;
+  const signs = new RegExp(`["()[\\]{}]|//.*|\n(?:${declarationWords.join("|")}) `, "g");
   let depth = 0;
   let start = 0;
   for (let sign = signs.exec(source); sign !== null; sign = signs.exec(source)) {

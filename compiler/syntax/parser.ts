@@ -9,7 +9,7 @@ import { EmbeddedActionsParser, type ParserMethod, type TokenType } from "chevro
 import { limits } from "../../runtime/limits.js";
 import { habitHint } from "./habits.js";
 import { tooDeep } from "./nesting.js";
-import { type Problem, quoted, spanOf } from "./problem.js";
+import { dropExcess, type Problem, quoted, spanOf } from "./problem.js";
 import type { Span } from "./source.js";
 import * as T from "./tokens.js";
 
@@ -183,6 +183,7 @@ export class Parser extends EmbeddedActionsParser {
   /** Reports a mistake that leaves the parser in step with the source. */
   report(problem: Problem): void {
     if (!this.recovering && !this.RECORDING_PHASE) this.problems.push(problem);
+    dropExcess(this.problems);
   }
 
   /** Reports a mistake, and keeps quiet until the next separator. */

@@ -17,3 +17,11 @@ export function replaceable(code: Problem["code"], message: string, span: Span, 
 /** A short piece of source, for a message. */
 export const quoted = (source: string): string =>
   `\`${source.length > 40 ? `${source.slice(0, 40).toWellFormed()}…` : source}\``;
+
+/** How many syntax errors are kept of one file. One with more is not source, and they would fill the heap. */
+export const MOST_PROBLEMS = 1000;
+
+/** Drops the problems past the most that are kept. */
+export function dropExcess(problems: Problem[]): void {
+  if (problems.length > MOST_PROBLEMS) problems.length = MOST_PROBLEMS;
+}

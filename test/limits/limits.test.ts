@@ -44,6 +44,12 @@ test.each([
   expect([1, 2]).toContain(status);
 });
 
+test.each([")", ";", "(\na", "(\nfn a"])("a megabyte of %j is refused in a small heap", async (piece) => {
+  const { status, stderr } = await run(`const a = ${piece.repeat(MB / piece.length)}`, "");
+  expect(stderr).toContain("error[");
+  expect(status).toBe(2);
+});
+
 test("a limit can be lowered or raised", async () => {
   const input = `v\n${"x".repeat(2000)}\n`;
   expect((await run(reading("csv"), input, { FLOWC_MAX_FIELD_BYTES: "1000" })).stderr).toContain(

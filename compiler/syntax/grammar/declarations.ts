@@ -1,6 +1,6 @@
 /** What a file holds. */
 import { choice, type Parser, type Rule, rule } from "../parser.js";
-import { spanOf } from "../problem.js";
+import { MOST_PROBLEMS, spanOf } from "../problem.js";
 import * as T from "../tokens.js";
 import type { Declaration, Entry, Let, Require, Signature, Text, Type } from "../tree.js";
 import { expression, text } from "./expressions.js";
@@ -233,7 +233,7 @@ export const declarations: Rule<Declaration[]> = rule("declarations", (p) => {
       separate(p, first, "declaration", false, "the end of the line");
       if (item !== undefined) parsed.push(p.damaged ? { ...item, damaged: true } : item);
     },
-    () => !p.at(T.End),
+    () => !p.at(T.End) && p.problems.length < MOST_PROBLEMS,
   );
   return parsed;
 });
