@@ -3,7 +3,7 @@ import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
-import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
+import { bundle, manifest, runtimeEntries } from "./bundling.mjs";
 
 /** Tells this build's compiled programs from another's in the cache. */
 function hashOfSources() {
@@ -11,22 +11,26 @@ function hashOfSources() {
   const files = ["compiler", "runtime"].flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => `${folder}/${file}`),
   );
-  for (const file of files.filter((name) => name.endsWith(".ts")).sort()) hash.update(readFileSync(file));
+  const sources = files.filter((name) => name.endsWith(".ts")).sort((a, b) => (a < b ? -1 : 1));
+  for (const file of sources) hash.update(readFileSync(file));
   return hash.digest("hex");
 }
 
 rmSync("dist", { recursive: true, force: true });
-await build({
-  ...bundling,
-  entryPoints: {
-    cli: "compiler/cli/main.ts",
+await bundle({
+  input: {
+    cli: "compiler/cli/entry.ts",
     standalone: "compiler/cli/standalone.ts",
     compiler: "compiler/index.ts",
     prettier: "compiler/format/plugin.ts",
     "studio/worker": "compiler/studio/worker/main.ts",
     ...runtimeEntries("runtime/"),
   },
-  outdir: "dist",
+  dir: "dist",
+  together: {
+    core: ["runtime/index.ts", "runtime/entries/fusion.ts", "runtime/entries/threads.ts"],
+    running: ["compiler/cli/run-process.ts"],
+  },
   external: ["ts-morph", "prettier", "esbuild", "pino", "@opentelemetry/api"],
   define: { FLOWC_VERSION: JSON.stringify(manifest.version), FLOWC_BUILD: JSON.stringify(hashOfSources()) },
 });

@@ -1,5 +1,7 @@
 // What the package and the runtime-only package have in common.
 import { readdirSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { build } from "rolldown";
 
 export const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -12,17 +14,46 @@ export function runtimeEntries(folder) {
   return { [`${folder}index`]: "runtime/index.ts", ...Object.fromEntries(entries) };
 }
 
-/** Entries that are built together share one copy of each module. */
-export const bundling = {
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  // Bundled CommonJS libraries require Node's own modules. An app's bundler may have emptied `import.meta`.
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url ?? process.execPath);',
-  },
-  logLevel: "warning",
-};
+const REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url ?? process.execPath);';
+
+/** The modules that some files import, directly or not, before they run. */
+function staticImports(context, files) {
+  const found = new Set(files.map((file) => resolve(file)));
+  for (const id of found) for (const imported of context.getModuleInfo(id)?.importedIds ?? []) found.add(imported);
+  return found;
+}
+
+/**
+ * Bundles entries, which share one copy of each module. `together` names chunks, each with the files whose imports it holds.
+ *
+ * Rolldown keeps `const` and inlines constants across modules, where esbuild makes variables of them, which V8 must then load
+ * for every byte that a cursor looks at. And Node takes longer over each file than over the code in it, hence the large chunks.
+ */
+export function bundle({ input, dir, external, define, together, minify = "dce-only" }) {
+  const groups = Object.entries(together).map(([chunk, files]) => {
+    let members;
+    return {
+      debugName: chunk,
+      name: (id, context) => ((members ??= staticImports(context, files)).has(id) ? chunk : null),
+    };
+  });
+  return build({
+    input,
+    external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
+    platform: "node",
+    preserveEntrySignatures: "allow-extension",
+    transform: { target: "node20.19", define },
+    optimization: { inlineConst: { mode: "all", pass: 3 } },
+    output: {
+      dir,
+      minify,
+      comments: { legal: true, annotation: true, jsdoc: false },
+      chunkFileNames: "chunks/[name]-[hash].js",
+      // Bundled CommonJS libraries require Node's own modules. An app's bundler may have emptied `import.meta`.
+      polyfillRequire: false,
+      intro: ({ modules }) => (Object.values(modules).some(({ code }) => /\brequire\(/.test(code)) ? REQUIRE : ""),
+      codeSplitting: { groups },
+    },
+  });
+}

@@ -3,21 +3,19 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
-import { build } from "esbuild";
-import { bundling, manifest, runtimeEntries } from "./bundling.mjs";
+import { bundle, manifest, runtimeEntries } from "./bundling.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "flowc-runtime-"));
 // What profiles and maps can need is inside the package, so that an app's bundler takes it along.
 const libraries = ["pino", "@opentelemetry/api", "fast-xml-parser", "papaparse", "croner", "hono", "@hono/node-server"];
 // Only code that the command line links uses these two.
 const { testing: _testing, threads: _threads, ...entries } = runtimeEntries("");
-await build({
-  ...bundling,
-  entryPoints: entries,
-  outdir: folder,
+await bundle({
+  input: entries,
+  dir: folder,
   external: [...libraries, "nodemailer"],
+  together: { core: [entries.index, entries.fusion] },
   minify: true,
-  charset: "utf8",
 });
 
 // Only the declarations that the entries lead to, with comments on those that an app's own code uses.
