@@ -1,8 +1,12 @@
+import { Spelling } from "./spelling.js";
+
 /** The members of a text union, ready to be matched. */
 export class Choices<T extends string> {
   private readonly folded = new Map<string, T | undefined>();
+  private readonly spellings: readonly Spelling[];
 
   constructor(readonly members: readonly T[]) {
+    this.spellings = members.map((member) => new Spelling(Buffer.from(member)));
     for (const member of members) {
       const key = fold(member);
       // Members that differ only in case must be spelled exactly.
@@ -11,15 +15,11 @@ export class Choices<T extends string> {
   }
 
   /** The member that some ASCII bytes spell exactly. */
-  spelled(bytes: Uint8Array, start: number, end: number): T | undefined {
-    const { members } = this;
-    const length = end - start;
-    for (let index = 0; index < members.length; index++) {
-      const member = members[index];
-      if (member.length !== length) continue;
-      let same = 0;
-      while (same < length && member.charCodeAt(same) === bytes[start + same]) same++;
-      if (same === length) return member;
+  spelled(words: DataView, start: number, end: number): T | undefined {
+    const { spellings } = this;
+    for (let index = 0; index < spellings.length; index++) {
+      const spelling = spellings[index];
+      if (spelling.length === end - start && spelling.isAt(words, start)) return this.members[index];
     }
     return undefined;
   }

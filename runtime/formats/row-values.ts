@@ -1,6 +1,5 @@
 /** The general way from a field to a value, through its text. `Row` takes it when the bytes are not in their usual form. */
 import { messageOf, quoted } from "../failure.js";
-import type { DateMask } from "../values/date-mask.js";
 import { Decimal } from "../values/decimal.js";
 import { type Json, parseJson } from "../values/json.js";
 import type { NumberMask } from "../values/number-mask.js";
@@ -111,9 +110,4 @@ export function temporalAt<T>(
   const value = read(text, 0, text.length);
   if (value === undefined) throw fieldFailure(row, field, wanted, `which is not ${wanted} ${form}`);
   return value;
-}
-
-/** Says which forms a date or time may have. */
-export function formOf(mask: DateMask | undefined, example: string): string {
-  return mask === undefined ? `like ${example}; another form needs a \`@format\` mask` : `like ${quoted(mask.pattern)}`;
 }

@@ -1,21 +1,21 @@
 import type { Layout } from "./layout.js";
-import { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
+import type { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
 import type { Index } from "../values/compare.js";
 import { ISO_DATE } from "../values/date-digits.js";
 import type { DateMask } from "../values/date-mask.js";
 import { Decimal } from "../values/decimal.js";
-import { Duration, Instant } from "../values/instant.js";
+import { Duration, type Instant } from "../values/instant.js";
 import type { Json } from "../values/json.js";
 import type { NumberMask } from "../values/number-mask.js";
 import type { Units } from "../values/units.js";
 import type { Zone } from "../values/zone.js";
 import type { Choices } from "./choices.js";
 import { cacheOf, KeyCache } from "./key-cache.js";
-import { respelled } from "./date-spellings.js";
+import { anyTemporal, DATE, DATETIME, INSTANT, TIME } from "./row-dates.js";
 import { fieldFailure } from "./row-failure.js";
-import { BOOLEANS, boolSpellingAt, bytesAt, choiceAt, decimalAt, floatAt, formOf } from "./row-values.js";
-import { intAt, jsonAt, temporalAt, textAt } from "./row-values.js";
-import { BINARY, BOOLEAN, END, ESCAPED, FLAGS, INDIRECT, LINK, LIST, NULL, NUMBER, RECORD } from "./slots.js";
+import { anyDecimal, anyFloat, anyInt, smallInt, smallUnits } from "./row-numbers.js";
+import { BOOLEANS, boolSpellingAt, bytesAt, choiceAt, jsonAt, temporalAt, textAt } from "./row-values.js";
+import { BINARY, BOOLEAN, END, ESCAPED, FLAGS, INDIRECT, LINK, LIST, NULL, RECORD } from "./slots.js";
 import { isCopyable, SCALAR, SLOT, START, VALUE, WIDE } from "./slots.js";
 import type { Table } from "./table.js";
 
@@ -24,13 +24,6 @@ export interface Reads<T> {
   fromRow(row: Row): T;
 }
 
-/** Any number of this many digits is a safe integer. */
-const SAFE_DIGITS = 15;
-const POWERS = Array.from({ length: SAFE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
-const MINUS = 45;
-const POINT = 46;
-const COMMA = 44;
-const ZERO = 48;
 /** A smaller document has too few records for their texts to be worth remembering. */
 const LARGE_TABLE_BYTES = 32 * 1024;
 const FEW_VALUES = 256;
@@ -51,7 +44,7 @@ export class Row {
   declare index: number;
   /** It is an item of a list, with the value at position 0. */
   declare isItem: boolean;
-  /** The number of decimal places that `units` last found. */
+  /** The number of decimal places that `unitsAt` last found. */
   declare places: number;
   declare private child: Row | undefined;
 
@@ -67,19 +60,19 @@ export class Row {
   }
 
   slot(field: number): number {
-    return this.base + field * SLOT;
+    return (this.base + field * SLOT) | 0;
   }
 
   flags(field: number): number {
-    return this.table.slots[this.base + field * SLOT + FLAGS];
+    return this.table.slots[(this.base + field * SLOT + FLAGS) | 0];
   }
 
   start(field: number): number {
-    return this.table.slots[this.base + field * SLOT + START];
+    return this.table.slots[(this.base + field * SLOT + START) | 0];
   }
 
   end(field: number): number {
-    return this.table.slots[this.base + field * SLOT + END];
+    return this.table.slots[(this.base + field * SLOT + END) | 0];
   }
 
   /** Whether there is a value: the field is not missing, null, empty or only spaces. */
@@ -190,88 +183,44 @@ export class Row {
     return jsonAt(this, field);
   }
 
-  /**
-   * The digits of a number in its usual form, as an integer, leaving the count of those after the mark in `places`.
-   * NaN for any other form, which `int`, `float` and `decimal` go on to read or refuse.
-   */
-  units(field: number): number {
-    const flags = this.flags(field);
-    if ((flags & (SCALAR | ESCAPED)) !== SCALAR) return NaN;
-    const { bytes } = this.table;
-    const end = this.end(field);
-    let start = this.start(field);
-    const negative = bytes[start] === MINUS;
-    if (negative) start++;
-    if (end <= start || end - start > SAFE_DIGITS) return NaN;
-    let units = 0;
-    let mark = -1;
-    for (let at = start; at < end; at++) {
-      const digit = bytes[at] - ZERO;
-      if (digit >>> 0 <= 9) units = units * 10 + digit;
-      else if (mark < 0 && at > start) mark = at;
-      else return NaN;
-    }
-    const places = mark < 0 ? 0 : end - mark - 1;
-    if (mark >= 0 && !this.isDecimalMark(bytes[mark], places, flags)) return NaN;
-    this.places = places;
-    return negative ? 0 - units : units;
-  }
-
   int(field: number, mask?: NumberMask): number {
-    const units = mask === undefined ? this.smallUnits(field, 0) : -1;
-    return units >= 0 ? units : this.anyInt(field, mask);
+    const value = mask === undefined ? smallInt(this, field) : -1;
+    return value >= 0 ? value : anyInt(this, field, mask);
   }
 
   float(field: number, mask?: NumberMask): number {
-    const units = mask === undefined ? this.units(field) : NaN;
-    // Both numbers are exact, so their quotient is the nearest float.
-    return Number.isNaN(units) ? floatAt(this, field, mask) : units / POWERS[this.places];
+    return anyFloat(this, field, mask);
   }
 
   decimal(field: number, scale?: number, mask?: NumberMask): Decimal {
-    const small = scale === undefined || mask !== undefined ? -1 : this.smallUnits(field, scale);
-    return small >= 0 ? Decimal.fromUnits(small, scale!) : this.anyDecimal(field, scale, mask);
-  }
-
-  private anyDecimal(field: number, scale: number | undefined, mask: NumberMask | undefined): Decimal {
-    const units = mask === undefined ? this.units(field) : NaN;
-    if (!Number.isNaN(units)) {
-      const { places } = this;
-      if (scale === undefined || scale === places) return Decimal.fromUnits(units, places);
-      const padded = scale > places ? units * POWERS[scale - places] : NaN;
-      if (Number.isSafeInteger(padded)) return Decimal.fromUnits(padded, scale);
-    }
-    return decimalAt(this, field, scale, mask);
+    const units = scale === undefined || mask !== undefined ? -1 : smallUnits(this, field, scale);
+    return units >= 0 ? Decimal.fromUnits(units, scale!) : anyDecimal(this, field, scale, mask);
   }
 
   /** The units of `decimal(field, scale)`. */
   scaled(field: number, scale: number): Units {
-    const units = this.smallUnits(field, scale);
-    return units >= 0 ? units : this.anyDecimal(field, scale, undefined).units;
+    const units = smallUnits(this, field, scale);
+    return units >= 0 ? units : anyDecimal(this, field, scale, undefined).units;
   }
 
   date(field: number, mask?: DateMask): LocalDate {
-    const { slots, bytes } = this.table;
+    const { slots, words } = this.table;
     const at = this.slot(field);
     const digits = mask === undefined ? ISO_DATE : mask.digits;
-    const date = isCopyable(slots[at + FLAGS]) ? digits?.read(bytes, slots[at + START], slots[at + END]) : undefined;
-    return date ?? this.anyDate(field, mask);
+    const date = isCopyable(slots[at + FLAGS]) ? digits?.read(words, slots[at + START], slots[at + END]) : undefined;
+    return date ?? anyTemporal(this, field, DATE, mask);
   }
 
   time(field: number, mask?: DateMask): LocalTime {
-    return this.temporal(field, readTime, mask, undefined) ?? this.looseTemporal(field, "time", readTime, mask);
+    return anyTemporal(this, field, TIME, mask);
   }
 
   datetime(field: number, mask?: DateMask): LocalDateTime {
-    return (
-      this.temporal(field, readDateTime, mask, undefined) ?? this.looseTemporal(field, "datetime", readDateTime, mask)
-    );
+    return anyTemporal(this, field, DATETIME, mask);
   }
 
   instant(field: number, mask?: DateMask, zone?: Zone): Instant {
-    return (
-      this.temporal(field, readInstant, mask, zone) ?? this.looseTemporal(field, "instant", readInstant, mask, zone)
-    );
+    return anyTemporal(this, field, INSTANT, mask, zone);
   }
 
   duration(field: number): Duration {
@@ -360,91 +309,15 @@ export class Row {
     return child;
   }
 
-  private isDirect(field: number): boolean {
-    return (this.flags(field) & (SCALAR | INDIRECT)) === SCALAR;
-  }
-
   private spelled<T extends string>(field: number, among: Choices<T>): T | undefined {
     if ((this.flags(field) & (SCALAR | ESCAPED | WIDE)) !== SCALAR) return undefined;
-    return among.spelled(this.table.bytes, this.start(field), this.end(field));
-  }
-
-  /** Three digits after a mark that is not known could be thousands. */
-  private isDecimalMark(byte: number, places: number, flags: number): boolean {
-    const { marks } = this.table.syntax;
-    if (flags & NUMBER) return byte === POINT;
-    if (marks === "either") return places !== 3 && (byte === POINT || byte === COMMA);
-    return byte === (marks === "declaredComma" ? COMMA : POINT);
+    return among.spelled(this.table.words, this.start(field), this.end(field));
   }
 
   private fits(field: number, cache: KeyCache<unknown>): boolean {
     return isCopyable(this.flags(field)) && cache.takes(this.end(field) - this.start(field));
   }
-
-  private anyDate(field: number, mask: DateMask | undefined): LocalDate {
-    return this.temporal(field, readDate, mask, undefined) ?? this.looseTemporal(field, "date", readDate, mask);
-  }
-
-  /** The units of a number of up to nine characters that has no sign and exactly `scale` places; else -1. */
-  private smallUnits(field: number, scale: number): number {
-    const { slots, bytes } = this.table;
-    const at = (this.base + field * SLOT) | 0;
-    const start = slots[at + START];
-    const end = slots[at + END];
-    const point = scale === 0 ? end : (end - scale - 1) | 0;
-    if ((slots[at + FLAGS] & (SCALAR | ESCAPED)) !== SCALAR || point <= start || end - start > 9) return -1;
-    let units = 0;
-    for (let position = start; position < end; position++) {
-      const digit = (bytes[position] - ZERO) | 0;
-      if (position !== point) {
-        if (digit >>> 0 > 9) return -1;
-        units = (Math.imul(units, 10) + digit) | 0;
-      } else if (!this.isDecimalMark(digit + ZERO, scale, slots[at + FLAGS])) return -1;
-    }
-    return units;
-  }
-
-  private anyInt(field: number, mask: NumberMask | undefined): number {
-    const units = mask === undefined ? this.units(field) : NaN;
-    return !Number.isNaN(units) && this.places === 0 ? units : intAt(this, field, mask);
-  }
-
-  private temporal<T>(field: number, read: ReadTemporal<T>, mask?: DateMask, zone?: Zone): T | undefined {
-    if (!this.isDirect(field)) return undefined;
-    return read(this.table.latin1(), this.start(field), this.end(field), mask, zone);
-  }
-
-  private looseTemporal<T>(field: number, kind: Temporal, read: ReadTemporal<T>, mask?: DateMask, zone?: Zone): T {
-    const [wanted, example] = TEMPORALS[kind];
-    const offset = kind === "instant" && zone === undefined ? "; it needs an offset, or a `@zone`" : "";
-    return temporalAt(this, field, wanted, formOf(mask, example) + offset, (text, start, end) => {
-      const value = read(text, start, end, mask, zone);
-      // A mask that starts with the year may have its own order for day and month.
-      const plain =
-        value === undefined && !/^y+\W*d/.test(mask?.pattern ?? "") ? respelled(text, kind === "date") : undefined;
-      return plain === undefined ? value : read(plain, 0, plain.length, undefined, zone);
-    });
-  }
 }
 
 /** Whether a layout can also read its records. */
 export const isProfile = (layout: Layout): layout is Layout & Reads<unknown> => "fromRow" in layout;
-
-const TEMPORALS = {
-  date: ["a date", "2024-01-31"],
-  time: ["a time", "13:45:00"],
-  datetime: ["a date and time", "2024-01-31T13:45:00"],
-  instant: ["an instant", "2024-01-31T13:45:00Z"],
-} as const;
-
-type Temporal = keyof typeof TEMPORALS;
-type ReadTemporal<T> = (text: string, start: number, end: number, mask?: DateMask, zone?: Zone) => T | undefined;
-
-const readDate: ReadTemporal<LocalDate> = (text, start, end, mask) =>
-  mask?.readDate(text, start, end) ?? LocalDate.read(text, start, end);
-const readTime: ReadTemporal<LocalTime> = (text, start, end, mask) =>
-  mask?.readTime(text, start, end) ?? LocalTime.read(text, start, end);
-const readDateTime: ReadTemporal<LocalDateTime> = (text, start, end, mask) =>
-  mask?.readDateTime(text, start, end) ?? LocalDateTime.read(text, start, end);
-const readInstant: ReadTemporal<Instant> = (text, start, end, mask, zone) =>
-  mask?.readInstant(text, start, end, zone) ?? Instant.read(text, start, end, zone);

@@ -147,9 +147,9 @@ export class Table {
 
   set(slot: number, start: number, end: number, flags: number): void {
     const { slots } = this;
-    slots[slot + START] = start;
-    slots[slot + END] = end;
-    slots[slot + FLAGS] = flags;
+    slots[(slot + START) | 0] = start;
+    slots[(slot + END) | 0] = end;
+    slots[(slot + FLAGS) | 0] = flags;
   }
 
   /** Makes one slot say what another does. */

@@ -1,23 +1,17 @@
 /** Reads the commonest kind of date straight from bytes: four digits of year and two each of month and day, at fixed places. */
 import { LocalDate } from "./calendar.js";
+import { fewDigits } from "./digit-words.js";
 import { isDate } from "./gregorian.js";
 
-/** Two digits as a number, or something very negative. */
-function pairAt(bytes: Uint8Array, at: number): number {
-  const tens = bytes[at] - 48;
-  const ones = bytes[at + 1] - 48;
-  return tens >>> 0 > 9 || ones >>> 0 > 9 ? -10_000 : tens * 10 + ones;
-}
-
 export class DateDigits {
-  private readonly length: number;
-  private readonly year: number;
-  private readonly month: number;
-  private readonly day: number;
+  declare private readonly length: number;
+  declare private readonly year: number;
+  declare private readonly month: number;
+  declare private readonly day: number;
   /** The places of the two separators, and their byte; -1 if there are none. */
-  private readonly first: number;
-  private readonly second: number;
-  private readonly separator: number;
+  declare private readonly first: number;
+  declare private readonly second: number;
+  declare private readonly separator: number;
 
   private constructor(pattern: string, separator: string) {
     this.length = pattern.length;
@@ -36,14 +30,16 @@ export class DateDigits {
   }
 
   /** `undefined` for anything else, which may still be a date in a looser form. */
-  read(bytes: Uint8Array, start: number, end: number): LocalDate | undefined {
+  read(words: DataView, start: number, end: number): LocalDate | undefined {
     const { separator } = this;
     if (end - start !== this.length) return undefined;
-    if (separator >= 0 && (bytes[start + this.first] !== separator || bytes[start + this.second] !== separator))
-      return undefined;
-    const year = pairAt(bytes, start + this.year) * 100 + pairAt(bytes, start + this.year + 2);
-    const month = pairAt(bytes, start + this.month);
-    const day = pairAt(bytes, start + this.day);
+    if (separator >= 0) {
+      if (words.getUint8(start + this.first) !== separator) return undefined;
+      if (words.getUint8(start + this.second) !== separator) return undefined;
+    }
+    const year = fewDigits(words, start + this.year, 4);
+    const month = fewDigits(words, start + this.month, 2);
+    const day = fewDigits(words, start + this.day, 2);
     return year >= 0 && isDate(year, month, day) ? new LocalDate(year, month, day) : undefined;
   }
 }

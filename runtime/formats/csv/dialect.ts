@@ -1,6 +1,7 @@
 import { Failure } from "../../failure.js";
 import type { CsvOptions } from "../layout.js";
 import type { DecimalMarks } from "../number-text.js";
+import { isUnusual } from "../plain-text.js";
 import { byteClasses, FORMAT_FLAG } from "../slots.js";
 import type { Syntax } from "../table.js";
 
@@ -16,8 +17,8 @@ export interface Dialect {
   /** The quote's byte, or -1 if cells are never quoted. */
   readonly quote: number;
   readonly trim: boolean;
-  /** The delimiter is one byte, and nothing is trimmed. */
-  readonly isPlain: boolean;
+  /** The delimiter's one byte, if `plainEnd` stops at it and at the quote, and nothing is trimmed; else -1. */
+  readonly plainDelimiter: number;
   /** The `'` before a formula is removed. */
   readonly guarded: boolean;
   /** The class of each byte in a cell without quotes, and in one with them. */
@@ -49,6 +50,7 @@ export function dialectOf(options: CsvOptions, delimiter: string): Dialect {
   const quoted = bare.slice();
   bare[delimiterBytes[0]] = DELIMITER;
   if (quote !== "") quoted[quote.charCodeAt(0)] = QUOTE;
+  const isPlain = !trim && delimiterBytes.length === 1 && Buffer.from(delimiter + quote).every(isUnusual);
   const unescape = (raw: string, flags: number): string => {
     const text = flags & DOUBLED ? raw.split(quote + quote).join(quote) : raw;
     return guarded && text.startsWith("'") && isFormula(text.slice(1)) ? text.slice(1) : text;
@@ -57,7 +59,7 @@ export function dialectOf(options: CsvOptions, delimiter: string): Dialect {
     delimiter: delimiterBytes,
     quote: quote === "" ? -1 : quote.charCodeAt(0),
     trim,
-    isPlain: !trim && delimiterBytes.length === 1,
+    plainDelimiter: isPlain ? delimiterBytes[0] : -1,
     guarded,
     bare,
     quoted,

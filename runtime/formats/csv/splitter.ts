@@ -1,6 +1,7 @@
+import { plainEnd } from "../plain-text.js";
 import { EMPTY, END, ESCAPED, FLAGS, SCALAR, SLOT, SPECIAL, START, TEXT, WIDE } from "../slots.js";
 import type { Table } from "../table.js";
-import { DELIMITER, type Dialect, DOUBLED, LINE_END, QUOTE, ZERO_BYTE } from "./dialect.js";
+import { DELIMITER, type Dialect, DOUBLED, LINE_END, QUOTE } from "./dialect.js";
 
 /** What `split` gives instead of a position: more bytes are needed, or the row's quotes are broken. */
 export const UNFINISHED = -1;
@@ -45,9 +46,9 @@ export class Splitter {
    */
   split(start: number, ended: boolean, targets: Int32Array): number {
     const { table } = this;
-    const { bytes, slots } = table;
-    const { bare, quote, delimiter, isPlain } = this.dialect;
-    let at = start;
+    const { words, slots } = table;
+    const { plainDelimiter } = this.dialect;
+    let at = start | 0;
     let cells = 0;
     let filled = 0;
     let stop = 0;
@@ -55,20 +56,19 @@ export class Splitter {
     this.strayQuote = false;
     for (;;) {
       let from = at;
-      let to = at;
-      let flags = 0;
-      const first = bytes[from];
-      stop = ZERO_BYTE;
-      if (isPlain && first !== quote && first !== APOSTROPHE) {
-        to = at = table.run(bare, from);
-        flags = to > from ? table.passed | TEXT : EMPTY;
-        stop = bare[bytes[at]];
-      }
-      if (stop === ZERO_BYTE) {
-        at = this.anyCell(from, ended);
+      let to = plainEnd(words, from);
+      let flags = to > from ? TEXT : EMPTY;
+      at = to;
+      stop = words.getUint8(at);
+      if (stop !== plainDelimiter && (plainDelimiter < 0 || (stop !== LF && stop !== CR))) {
+        at = this.anyCell(from, ended) | 0;
         if (at < 0) return at;
         ({ from, to, flags } = this);
-        stop = bare[bytes[at]];
+        stop = words.getUint8(at);
+        if (this.dialect.bare[stop] === DELIMITER) {
+          stop = plainDelimiter;
+          at = (at + this.dialect.delimiter.length - 1) | 0;
+        }
       }
       const slot = cells < targets.length ? targets[cells] : -1;
       cells = (cells + 1) | 0;
@@ -78,16 +78,16 @@ export class Splitter {
         slots[(slot + END) | 0] = to;
         slots[(slot + FLAGS) | 0] = flags;
       }
-      if (stop !== DELIMITER) break;
-      at = (at + (isPlain ? 1 : delimiter.length)) | 0;
+      if (stop !== plainDelimiter) break;
+      at = (at + 1) | 0;
     }
     this.cells = cells;
     this.filled = filled;
     this.rowEnd = at;
-    if (stop === ZERO_BYTE) return ended ? at : UNFINISHED;
-    if (bytes[at++] === LF) return at;
-    if (at === table.length && !ended) return UNFINISHED;
-    return bytes[at] === LF ? at + 1 : at;
+    if (stop === 0) return ended ? at : UNFINISHED;
+    if (stop === LF) return at + 1;
+    if (++at === table.length && !ended) return UNFINISHED;
+    return words.getUint8(at) === LF ? at + 1 : at;
   }
 
   /** Like `split`, but every cell goes to the table, which is emptied first: cell `i` is the slot `i * SLOT`. */

@@ -40,7 +40,7 @@ export class JsonRecordScanner extends JsonTokens {
 
   private object(start: number, { names }: Member, base: number, depth: number): number {
     const { table } = this;
-    const { bytes, words } = table;
+    const { words } = table;
     let previous = names.start;
     let at = this.open(start, CLOSE_OBJECT, depth);
     while (at >= 0) {
@@ -50,7 +50,7 @@ export class JsonRecordScanner extends JsonTokens {
       if (member === undefined) at = this.skip(at, depth);
       else if (!member.isLeaf) {
         at = this.members(at, member, base, depth);
-      } else if (bytes[at] === QUOTE) at = this.text(at, this.claim(base + member.offset));
+      } else if (words.getUint8(at) === QUOTE) at = this.text(at, this.claim(base + member.offset));
       else at = this.other(at, this.claim(base + member.offset), depth);
       previous = name ?? previous;
       at = this.comma(at, CLOSE_OBJECT);

@@ -1,3 +1,5 @@
+import { digitsEnd } from "../../values/digit-words.js";
+import { plainEnd } from "../plain-text.js";
 import { BOOLEAN, byteClasses, ESCAPED, NULL, NUMBER, SPECIAL, TEXT } from "../slots.js";
 import type { Syntax } from "../table.js";
 import { Scanner, type Window } from "../tree/scanner.js";
@@ -60,11 +62,10 @@ export class JsonTokens extends Scanner {
 
   /** From after the opening quote to the closing one. */
   string(start: number): number {
-    const { bytes } = this.table;
+    const { words } = this.table;
+    const end = plainEnd(words, start);
     this.flags = 0;
-    let at = this.run(start);
-    for (; bytes[at] !== QUOTE; at = this.run(this.escape(at))) this.flags |= ESCAPED | SPECIAL;
-    return at;
+    return words.getUint8(end) === QUOTE ? end : this.restOfString(end);
   }
 
   /** A number, `true`, `false` or `null`. */
@@ -80,26 +81,23 @@ export class JsonTokens extends Scanner {
 
   /** From after a key to its value. */
   colon(start: number): number {
-    const { bytes } = this.table;
-    const at = bytes[start] === COLON ? start : this.space(start);
-    if (bytes[at] !== COLON) throw this.unexpected(at, '":"');
-    return bytes[at + 1] > 32 ? at + 1 : this.space(at + 1);
+    const two = this.table.words.getUint16(start, true);
+    return (two & 255) === COLON && two >> 8 > 32 ? (start + 1) | 0 : this.spacedColon(start);
   }
 
   /** From after a value to the next one. If `close` comes instead, gives the position after it, negated. */
   comma(start: number, close: number): number {
-    const { bytes } = this.table;
-    const at = bytes[start] > 32 ? start : this.space(start);
-    if (bytes[at] === COMMA) return bytes[at + 1] > 32 ? at + 1 : this.space(at + 1);
-    if (bytes[at] !== close) throw this.unexpected(at, `"," or "${String.fromCharCode(close)}"`);
-    return -at - 1;
+    const two = this.table.words.getUint16(start, true);
+    if ((two & 255) === COMMA && two >> 8 > 32) return (start + 1) | 0;
+    return (two & 255) === close ? ~start : this.spacedComma(start, close);
   }
 
   /** From an opening bracket to the first value, or as `comma` does if there is none. */
   open(start: number, close: number, depth: number): number {
     this.checkDepth(start, depth);
-    const at = this.space(start + 1);
-    return this.table.bytes[at] === close ? -at - 1 : at;
+    const { words } = this.table;
+    const at = words.getUint8(start + 1) > 32 ? start + 1 : this.space(start + 1);
+    return words.getUint8(at) === close ? ~at : at;
   }
 
   /** A key that is not needed, up to its closing quote. */
@@ -122,24 +120,47 @@ export class JsonTokens extends Scanner {
     return -at;
   }
 
-  private number(start: number): number {
+  private restOfString(start: number): number {
     const { bytes } = this.table;
-    let at = bytes[start] === MINUS ? start + 1 : start;
-    at = bytes[at] === ZERO ? at + 1 : this.digits(at, at === start ? "a value" : "a digit");
-    if (bytes[at] === 46) at = this.digits(at + 1, "a digit");
-    if ((bytes[at] | 32) === 101) {
-      at = this.digits(bytes[at + 1] === MINUS || bytes[at + 1] === 43 ? at + 2 : at + 1, "a digit");
-    }
-    if (at === this.table.length && !this.window.ended) throw this.ranOut();
+    let at = this.run(start);
+    for (; bytes[at] !== QUOTE; at = this.run(this.escape(at))) this.flags |= ESCAPED | SPECIAL;
+    return at;
+  }
+
+  private spacedColon(start: number): number {
+    const at = this.space(start);
+    if (this.table.bytes[at] !== COLON) throw this.unexpected(at, '":"');
+    return this.space(at + 1);
+  }
+
+  private spacedComma(start: number, close: number): number {
+    const at = this.space(start);
+    const byte = this.table.bytes[at];
+    if (byte === COMMA) return this.space(at + 1);
+    if (byte !== close) throw this.unexpected(at, `"," or "${String.fromCharCode(close)}"`);
+    return ~at;
+  }
+
+  private number(start: number): number {
+    const { words, length } = this.table;
+    const first = words.getUint8(start) === MINUS ? (start + 1) | 0 : start;
+    let at = words.getUint8(first) === ZERO ? (first + 1) | 0 : digitsEnd(words, first);
+    if (at === first) throw this.unexpected(at, at === start ? "a value" : "a digit");
+    if (words.getUint8(at) === 46) at = this.digits((at + 1) | 0);
+    if ((words.getUint8(at) | 32) === 101) at = this.exponent(at + 1);
+    if (at === length && !this.window.ended) throw this.ranOut();
     this.flags = TEXT | NUMBER;
     return at;
   }
 
-  private digits(start: number, expected: string): number {
-    const { bytes } = this.table;
-    let at = start;
-    while (isDigit(bytes[at])) at++;
-    if (at === start) throw this.unexpected(at, expected);
+  private exponent(start: number): number {
+    const sign = this.table.bytes[start];
+    return this.digits(sign === MINUS || sign === 43 ? start + 1 : start);
+  }
+
+  private digits(start: number): number {
+    const at = digitsEnd(this.table.words, start);
+    if (at === start) throw this.unexpected(at, "a digit");
     return at;
   }
 }

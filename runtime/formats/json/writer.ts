@@ -25,6 +25,7 @@ interface JsonPlan extends WriterPlan<JsonSlot> {
 const QUOTE = 0x22;
 const OPEN_BRACE = 0x7b;
 const OPEN_BRACKET = 0x5b;
+const AFTER_STRING = constant('"');
 const NULL = constant("null");
 const inString = escapes((character) => JSON.stringify(character).slice(1, -1));
 const verbatim = escapes((character) => character);
@@ -177,11 +178,8 @@ class JsonWriter extends TreeWriter<JsonSlot> {
 
   protected putBytes(slot: JsonSlot, words: DataView, start: number, end: number, flags: number): boolean {
     if (!isVerbatim(words, start, end, flags, inString)) return false;
-    const { out } = this;
     this.moveTo(slot.part);
-    out.put(slot.beforeString);
-    out.copy(words, start, end);
-    out.byte(QUOTE);
+    this.out.copyBetween(slot.beforeString, words, start, end, AFTER_STRING);
     return true;
   }
 
@@ -196,17 +194,13 @@ class JsonWriter extends TreeWriter<JsonSlot> {
   }
 
   protected afterList(slot: JsonSlot): void {
-    this.close(slot, OPEN_BRACKET);
+    this.closeContainer(slot, true);
     this.part = slot.part;
   }
 
-  protected closeContainer(container: Container): void {
-    this.close(container, OPEN_BRACE);
-  }
-
-  private close(container: Container, bracket: number): void {
-    const { out } = this;
-    const start = this.starts.pop()!;
+  protected endContainer(container: Container, isList: boolean): void {
+    const { out, start } = this;
+    const bracket = isList ? OPEN_BRACKET : OPEN_BRACE;
     if (out.position > start) {
       out.bytes[start] = bracket;
       out.put(container.after);

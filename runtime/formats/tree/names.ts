@@ -1,37 +1,11 @@
 /** Recognises the keys of an object, or the children of an element, from their bytes. */
+import { Spelling } from "../spelling.js";
 import type { Table } from "../table.js";
 import type { Member } from "./shape.js";
 
 /** How many unknown names are remembered, and as many spellings of declared ones. Others are looked up as strings each time. */
 const SPARE_NAMES = 512;
 const LONGEST_REMEMBERED = 256;
-
-/** Bytes that can be compared four at a time. */
-export class Spelling {
-  declare readonly length: number;
-  declare private readonly whole: Int32Array;
-  declare private readonly rest: number;
-  declare private readonly restMask: number;
-
-  constructor(bytes: Uint8Array) {
-    const count = bytes.length >> 2;
-    const padded = Buffer.concat([bytes], count * 4 + 4);
-    this.length = bytes.length;
-    this.whole = new Int32Array(count).map((_, index) => padded.readInt32LE(index * 4));
-    this.rest = padded.readInt32LE(count * 4);
-    this.restMask = (1 << ((bytes.length & 3) * 8)) - 1;
-  }
-
-  /** It holds no zero byte, so the one that ends a table's bytes stops the comparison. */
-  isAt(words: DataView, start: number): boolean {
-    const { whole } = this;
-    let at = start;
-    for (let index = 0; index < whole.length; index++, at += 4) {
-      if (words.getInt32(at, true) !== whole[index]) return false;
-    }
-    return (words.getInt32(at, true) & this.restMask) === this.rest;
-  }
-}
 
 /** A name as a document spells it, with the byte that ends it, and the names that came after it lately. */
 export class Name extends Spelling {

@@ -9,7 +9,8 @@ import { isOutside } from "../enclosing/fields.js";
 import { dataName, type FieldLayout, type Layout } from "../layout.js";
 import { nameOfStep, normalized, stepsOf, UP } from "../paths.js";
 import { SLOT } from "../slots.js";
-import { Names, Spelling } from "./names.js";
+import { Spelling } from "../spelling.js";
+import { Names } from "./names.js";
 
 export const XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace";
 const MOST_HIDDEN_FIELDS = 1000;

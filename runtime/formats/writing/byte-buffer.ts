@@ -1,10 +1,13 @@
 /** Puts values into bytes without making strings of them. */
 import { byteClasses, SCALAR, SPECIAL, WIDE } from "../slots.js";
+import { copyWords, pairOf, putLarge, putSmall, QUADS } from "./words.js";
 
 /** Text that is encoded once and then copied eight bytes at a time. */
 export interface Constant {
   readonly length: number;
-  readonly words: readonly number[];
+  readonly first: number;
+  readonly second: number;
+  readonly rest: readonly number[];
 }
 
 /** Encodes a constant. No eight bytes of UTF-8 spell a NaN, so doubles carry them unchanged. */
@@ -12,11 +15,11 @@ export function constant(text: string): Constant {
   const length = Buffer.byteLength(text);
   const padded = Buffer.alloc(Math.max(2, Math.ceil(length / 8)) * 8);
   padded.write(text);
-  const words = [0.5];
-  // Starting with a fraction makes every constant the same kind of array, an empty one too.
-  words.length = 0;
-  for (let at = 0; at < padded.length; at += 8) words.push(padded.readDoubleLE(at));
-  return { length, words };
+  const rest = [0.5];
+  // Starting with a fraction makes every constant's the same kind of array, an empty one too.
+  rest.length = 0;
+  for (let at = 16; at < padded.length; at += 8) rest.push(padded.readDoubleLE(at));
+  return { length, first: padded.readDoubleLE(0), second: padded.readDoubleLE(8), rest };
 }
 
 /** How characters are written in one place of one format. */
@@ -54,37 +57,29 @@ export function escapes(rule: (character: string) => string | undefined, ceiling
 }
 
 /** Whether some UTF-8 bytes, with their slot's flags, can be written as they are. */
-export function isVerbatim(words: DataView, start: number, end: number, flags: number, rules: Escapes): boolean {
-  if ((flags & rules.suspect) === 0) return true;
-  const { special } = rules;
-  for (let at = start; at < end; at++) if (special[words.getUint8(at)] !== 0) return false;
-  return true;
+export const isVerbatim = (words: DataView, start: number, end: number, flags: number, rules: Escapes): boolean =>
+  (flags & rules.suspect) === 0 || !holdsSpecial(words, start, end, rules);
+
+function holdsSpecial(words: DataView, start: number, end: number, { special }: Escapes): boolean {
+  for (let at = start; at < end; at++) if (special[words.getUint8(at)] !== 0) return true;
+  return false;
 }
 
 const FIRST_CAPACITY = 512;
 /** A buffer past this size is handed over whole, so that one huge record does not pin its memory. */
 const KEPT_CAPACITY = 1024 * 1024;
-/** Room past every reservation, for the last words of a constant. */
+/** Positions are 32-bit integers. */
+const LARGEST_CAPACITY = 2 ** 31 - 1024;
+/** Room past every reservation, since bytes are written a word or more at a time. */
 const SLACK = 16;
 /** From this length, a search and a native copy beat a loop. */
 const LONG_TEXT = 96;
 const ZERO = 0x30;
+const COLON = 0x3a;
 const MINUS = 0x2d;
-/** The two digits of each number below 100, as they lie in memory. */
-const PAIRS = Uint16Array.from(
-  { length: 100 },
-  (_, value) => ZERO + Math.floor(value / 10) + ((ZERO + (value % 10)) << 8),
-);
+const POWERS = [1, 10, 100, 1000];
 
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
-function digitCount(value: number): number {
-  if (value < 10_000) return value < 100 ? (value < 10 ? 1 : 2) : value < 1000 ? 3 : 4;
-  if (value < 1e8) return value < 1e6 ? (value < 1e5 ? 5 : 6) : value < 1e7 ? 7 : 8;
-  let count = 9;
-  for (let bound = 1e9; value >= bound; bound *= 10) count++;
-  return count;
-}
 
 /** UTF-8 bytes that grow at the end. */
 export class ByteBuffer {
@@ -98,29 +93,56 @@ export class ByteBuffer {
     if (this.position + count > this.limit) this.grow(count);
   }
 
+  /** `reserve`, ahead of need. Where no value has ever had to make room, V8 leaves that call out of their code. */
+  prepare(count: number): void {
+    if (this.limit - this.position < count) this.grow(count);
+  }
+
   byte(value: number): void {
     this.reserve(1);
     this.bytes[this.position++] = value;
   }
 
-  put({ length, words }: Constant): void {
+  put(constant: Constant): void {
+    const { length, first, second } = constant;
     this.reserve(length);
     const { view, position } = this;
-    view.setFloat64(position, words[0], true);
-    view.setFloat64(position + 8, words[1], true);
-    for (let index = 2; index < words.length; index++) view.setFloat64(position + index * 8, words[index], true);
-    this.position = position + length;
+    this.position = (position + length) | 0;
+    view.setFloat64(position, first, true);
+    if (length <= 8) return;
+    view.setFloat64((position + 8) | 0, second, true);
+    if (length > 16) this.putRest(position, constant);
   }
 
-  /** Copies bytes, of which up to seven past the end are read. */
+  /** Copies bytes, of which up to sixteen past the end are read. */
   copy(words: DataView, start: number, end: number): void {
-    this.reserve(end - start);
+    const length = (end - start) | 0;
+    this.reserve(length);
     const { view, position } = this;
-    for (let from = start, to = position; from < end; from += 8, to += 8) {
-      view.setInt32(to, words.getInt32(from, true), true);
-      view.setInt32(to + 4, words.getInt32(from + 4, true), true);
+    this.position = (position + length) | 0;
+    copyWords(words, start, view, position, length);
+  }
+
+  /** `put`, `copy` and `put` in one. V8 forgets all that it has checked at each store to a DataView, so the loads come first. */
+  copyBetween(before: Constant, words: DataView, start: number, end: number, after: Constant): void {
+    const { view, position } = this;
+    const length = (end - start) | 0;
+    const inside = (position + before.length) | 0;
+    const behind = (inside + length) | 0;
+    const next = (behind + after.length) | 0;
+    if (before.length > 16 || after.length > 16 || next > this.limit || next < 0) {
+      this.put(before);
+      this.copy(words, start, end);
+      return this.put(after);
     }
-    this.position = position + end - start;
+    const { first, second } = before;
+    const { first: third, second: fourth } = after;
+    this.position = next;
+    view.setFloat64(position, first, true);
+    if (inside - position > 8) view.setFloat64((position + 8) | 0, second, true);
+    copyWords(words, start, view, inside, length);
+    view.setFloat64(behind, third, true);
+    if (next - behind > 8) view.setFloat64((behind + 8) | 0, fourth, true);
   }
 
   /** Writes text that is known to be ASCII and to need no escapes. */
@@ -165,46 +187,42 @@ export class ByteBuffer {
   /** Writes a safe integer. */
   integer(value: number): void {
     this.reserve(17);
-    if (value < 0) this.bytes[this.position++] = MINUS;
-    const size = Math.abs(value);
-    this.digits(size, digitCount(size));
+    const { view, position } = this;
+    this.position = value >= 0 && value < 1e8 ? putSmall(view, position, value | 0) : this.putAnyInteger(value);
   }
 
   /** Writes a safe integer of units, with `mark` before the last `scale` digits. */
   decimal(units: number, scale: number, mark: number): void {
-    if (scale === 0) return this.integer(units);
-    this.reserve(scale + 19);
-    const { bytes } = this;
-    if (units < 0) bytes[this.position++] = MINUS;
-    const size = Math.abs(units);
-    this.digits(size, Math.max(digitCount(size), scale + 1));
-    const end = this.position++;
-    for (let at = end; at > end - scale; at--) bytes[at] = bytes[at - 1];
-    bytes[end - scale] = mark;
+    if (scale < 1 || scale > 3 || units < 0 || units >= 1e9) return this.anyDecimal(units, scale, mark);
+    this.reserve(13);
+    const { view, position } = this;
+    const power = POWERS[scale];
+    const whole = ((units | 0) / power) | 0;
+    const part = QUADS[((units | 0) - Math.imul(whole, power)) | 0] >> (32 - (scale << 3));
+    const end = putSmall(view, position, whole);
+    view.setInt32(end, mark | (part << 8), true);
+    this.position = (end + 1 + scale) | 0;
   }
 
   /** Writes `yyyy-MM-dd`, for a year of at most four digits. */
   date(year: number, month: number, day: number): void {
     this.reserve(10);
-    const { bytes, position } = this;
-    const century = (year / 100) | 0;
-    this.pair(position, century);
-    this.pair(position + 2, year - century * 100);
-    bytes[position + 4] = MINUS;
-    this.pair(position + 5, month);
-    bytes[position + 7] = MINUS;
-    this.pair(position + 8, day);
-    this.position = position + 10;
+    const { view, position } = this;
+    const middle = MINUS | (pairOf(month) << 8) | (MINUS << 24);
+    const last = pairOf(day);
+    this.position = (position + 10) | 0;
+    view.setInt32(position, QUADS[year], true);
+    view.setInt32((position + 4) | 0, middle, true);
+    view.setInt32((position + 8) | 0, last, true);
   }
 
   /** Writes `HH:mm:ss`. */
   clock(hour: number, minute: number, second: number): void {
     this.reserve(8);
-    const { bytes, position } = this;
-    this.pair(position, hour);
-    this.pair(position + 3, minute);
-    this.pair(position + 6, second);
-    bytes[position + 2] = bytes[position + 5] = 0x3a;
+    const { view, position } = this;
+    view.setInt32(position, pairOf(hour) | (COLON << 16), true);
+    view.setInt32(position + 3, pairOf(minute) | (COLON << 16), true);
+    view.setInt32(position + 6, pairOf(second), true);
     this.position = position + 8;
   }
 
@@ -237,27 +255,28 @@ export class ByteBuffer {
     return bytes.toString(undefined, 0, count);
   }
 
-  private pair(at: number, value: number): void {
-    this.view.setUint16(at, PAIRS[value], true);
+  private putRest(start: number, { rest }: Constant): void {
+    for (let index = 0; index < rest.length; index++) this.view.setFloat64(start + 16 + index * 8, rest[index], true);
   }
 
-  /** Writes exactly `count` digits into room that is reserved. */
-  private digits(value: number, count: number): void {
-    if (value > 0x7fffffff) {
-      const low = value % 1e9;
-      this.digits((value - low) / 1e9, count - 9);
-      return this.digits(low, 9);
+  /** Writes into room that is reserved, and gives the position after the digits. */
+  private putAnyInteger(value: number): number {
+    if (value < 0) this.bytes[this.position++] = MINUS;
+    return putLarge(this.view, this.position, Math.abs(value));
+  }
+
+  private anyDecimal(units: number, scale: number, mark: number): void {
+    this.reserve(scale + 19);
+    const { bytes } = this;
+    const start = this.position + (units < 0 ? 1 : 0);
+    const end = (this.position = this.putAnyInteger(units));
+    if (scale === 0) return;
+    // The digits move to the right, to make room for the mark and for the zeros before a small number.
+    const point = Math.max(end - scale, start + 1);
+    this.position = point + 1 + scale;
+    for (let to = point + scale, from = end - 1; to >= start; to--) {
+      bytes[to] = to === point ? mark : from >= start ? bytes[from--] : ZERO;
     }
-    const { position } = this;
-    let rest = value | 0;
-    let at = position + count - 2;
-    for (; at >= position; at -= 2) {
-      const next = (rest / 100) | 0;
-      this.pair(at, rest - next * 100);
-      rest = next;
-    }
-    if (at + 1 === position) this.bytes[position] = ZERO + rest;
-    this.position = position + count;
   }
 
   private longText(text: string, rules: Escapes): number {
@@ -309,6 +328,7 @@ export class ByteBuffer {
   }
 
   private grow(count: number): void {
+    if (this.position + count > LARGEST_CAPACITY) throw new RangeError("more than 2 GB cannot be written at once");
     const larger = Buffer.allocUnsafe(Math.max(this.bytes.length * 2, this.position + count + SLACK));
     this.bytes.copy(larger, 0, 0, this.position);
     this.use(larger);

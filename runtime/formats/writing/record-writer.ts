@@ -29,6 +29,7 @@ export interface WriterPlan<S> {
 
 const TRUE = constant("true");
 const FALSE = constant("false");
+const MOST_ROOM = 32 * 1024;
 const POINT = 0x2e;
 const LETTER_T = 0x54;
 
@@ -43,10 +44,12 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
   lines = 0;
   protected readonly out = new ByteBuffer();
   /** The slots of the record or list that is open. */
-  protected slots: readonly S[];
+  declare protected slots: readonly S[];
   protected decimalMark = POINT;
-  private readonly rootSlots: readonly S[];
-  private readonly charset: Charset | undefined;
+  /** How many bytes the next record is given before it starts. */
+  private room = 0;
+  declare private readonly rootSlots: readonly S[];
+  declare private readonly charset: Charset | undefined;
   /** The records and lists that are open, outermost first. */
   private readonly parents: S[] = [];
 
@@ -57,6 +60,7 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
 
   begin(): void {
     this.out.position = this.size;
+    this.out.prepare(this.room);
     if (this.parents.length > 0) {
       this.parents.length = 0;
       this.slots = this.rootSlots;
@@ -66,7 +70,9 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
 
   end(): void {
     this.endRoot();
-    this.size = this.out.position;
+    const { position } = this.out;
+    this.room = Math.min(8 * (position - this.size), MOST_ROOM);
+    this.size = position;
   }
 
   take(): Uint8Array {

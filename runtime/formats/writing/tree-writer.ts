@@ -32,25 +32,35 @@ export function partsOf(
 export abstract class TreeWriter<S extends Slot<S> & Container> extends RecordWriter<S> {
   /** The innermost part that is open in the current record. */
   protected part: Container | undefined = undefined;
-  /** Where the content of each open container starts. */
-  protected readonly starts: number[] = [];
+  /** Where the content of the innermost open container starts. */
+  protected start = 0;
+  /** The same for those around it. */
+  private readonly outerStarts: number[] = [];
 
-  protected abstract closeContainer(container: Container): void;
+  /** Writes what ends a container, whose content is at `start`. */
+  protected abstract endContainer(container: Container, isList: boolean): void;
 
   protected openContainer(container: Container): void {
+    this.outerStarts.push(this.start);
     this.out.put(container.before);
-    this.starts.push(this.out.position);
+    this.start = this.out.position;
+  }
+
+  protected closeContainer(container: Container, isList = false): void {
+    this.endContainer(container, isList);
+    this.start = this.outerStarts.pop()!;
   }
 
   protected openRoot(root: Container): void {
-    if (this.starts.length > 0) this.starts.length = 0;
+    if (this.outerStarts.length > 0) this.outerStarts.length = 0;
     this.part = undefined;
-    this.openContainer(root);
+    this.out.put(root.before);
+    this.start = this.out.position;
   }
 
   protected closeRoot(root: Container): void {
     this.moveTo(undefined);
-    this.closeContainer(root);
+    this.endContainer(root, false);
   }
 
   protected moveTo(part: Container | undefined): void {

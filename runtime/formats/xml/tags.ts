@@ -1,6 +1,6 @@
 import { quoted } from "../../failure.js";
 import { END, ESCAPED, FLAGS, SCALAR, SPECIAL, START, TEXT } from "../slots.js";
-import { Spelling } from "../tree/names.js";
+import { Spelling } from "../spelling.js";
 import type { Window } from "../tree/scanner.js";
 import type { Member } from "../tree/shape.js";
 import type { DeclaredAttribute } from "./doctype.js";

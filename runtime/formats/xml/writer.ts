@@ -69,10 +69,12 @@ class XmlWriter extends TreeWriter<XmlSlot> {
 
   protected putBytes(slot: XmlSlot, words: DataView, start: number, end: number, flags: number): boolean {
     if (slot.qname !== undefined) return false;
-    if (!isVerbatim(words, start, end, flags, slot.role === "attribute" ? inAttribute : inText)) return false;
-    this.beforeValue(slot);
-    this.out.copy(words, start, end);
-    this.afterValue(slot);
+    const isAttribute = slot.role === "attribute";
+    if (!isVerbatim(words, start, end, flags, isAttribute ? inAttribute : inText)) return false;
+    this.moveTo(slot.part);
+    if (isAttribute) this.beforeAttribute();
+    this.out.copyBetween(slot.before, words, start, end, slot.after);
+    if (isAttribute) this.afterAttribute();
     return true;
   }
 
@@ -83,9 +85,9 @@ class XmlWriter extends TreeWriter<XmlSlot> {
 
   protected afterList(): void {}
 
-  protected closeContainer(container: Container): void {
+  protected endContainer(container: Container): void {
     const { out } = this;
-    if (this.starts.pop() !== out.position) return out.put(container.after);
+    if (this.start !== out.position) return out.put(container.after);
     // An `@inline` record has no tags.
     if (container.after.length === 0) return;
     out.bytes[out.position - 1] = SLASH;
@@ -120,15 +122,15 @@ class XmlWriter extends TreeWriter<XmlSlot> {
 
   /** Takes back the `>` of a start tag that nothing follows yet. */
   private beforeAttribute(): void {
-    const { out, starts } = this;
-    if (out.position === starts[starts.length - 1]) out.position--;
+    const { out } = this;
+    if (out.position === this.start) out.position--;
     this.attributeStart = out.position;
   }
 
   private afterAttribute(): void {
-    const { out, starts, attributeStart } = this;
-    const tagEnd = starts[starts.length - 1] - 1;
-    starts[starts.length - 1] += out.position - attributeStart;
+    const { out, attributeStart } = this;
+    const tagEnd = this.start - 1;
+    this.start += out.position - attributeStart;
     if (attributeStart === tagEnd) out.byte(GREATER);
     else out.moveBack(attributeStart, tagEnd);
   }
