@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The commands. Each is loaded only when it is used, which keeps start-up short. */
 import { Option } from "commander";
 import { createCommandLine, main, withRunOptions, withServeOptions } from "./command-line.js";

@@ -40,9 +40,8 @@ export function resultBytes(
   let ready: () => boolean;
   let drain: (last: boolean) => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   if (typeof result === "object") {
-    const format = result.format ?? jsonl();
-    const records = (sink = new DocumentSink(result, format, decoded));
-    ready = () => records.spool.size >= READY_BYTES;
+    const records = (sink = DocumentSink.ofResult(result, result.format ?? jsonl(), decoded));
+    ready = () => records.size >= READY_BYTES;
     drain = (last) => records.drain(last);
   } else {
     const values = (sink = new ListSink());

@@ -60,7 +60,11 @@ export interface Written {
   readonly lines: number;
 }
 
-const WRITER_BYTES = 64 * 1024;
+/** A path that is first taken after V8 has optimised a loop has it compiled again, so the first piece comes early. */
+const FIRST_PIECE_BYTES = 8 * 1024;
+/** A run may combine thousands of documents at once, and has one result, which leaves in fewer and larger pieces. */
+const PIECE_BYTES = 64 * 1024;
+const RESULT_PIECE_BYTES = 448 * 1024;
 
 /** Writes records as one document, which waits on disk once it is large. */
 export class DocumentSink<T> implements Sink<T> {
@@ -77,6 +81,8 @@ export class DocumentSink<T> implements Sink<T> {
   /** Lines written by merged forks, less those of this writer that were cleared. */
   private otherLines = 0;
   private started = false;
+  private pieceBytes = FIRST_PIECE_BYTES;
+  private largestPiece = PIECE_BYTES;
 
   constructor(
     readonly profile: Profile<T>,
@@ -89,6 +95,18 @@ export class DocumentSink<T> implements Sink<T> {
     this.writer = format.writer(layout, true, decoded);
     this.head = placement?.encodeStart(placement.head) ?? this.frame.head;
     this.headerBytes = placement?.headerBytes ?? this.head.length;
+  }
+
+  /** A sink for the result of a process. */
+  static ofResult<T>(profile: Profile<T>, format: Format, decoded = false): DocumentSink<T> {
+    const sink = new DocumentSink(profile, format, decoded);
+    sink.largestPiece = RESULT_PIECE_BYTES;
+    return sink;
+  }
+
+  /** How many bytes of records it holds. */
+  get size(): number {
+    return this.spool.size + this.writer.size;
   }
 
   /** How many records it has been given. */
@@ -135,7 +153,7 @@ export class DocumentSink<T> implements Sink<T> {
     if (this.writer.size > 0) this.writer.take();
     this.spool.clear();
     this.count = 0;
-    this.otherLines = -this.writer.lines;
+    this.otherLines = 0 - this.writer.lines;
   }
 
   /** Removes and gives its records, for a sink on another thread. */
@@ -208,7 +226,9 @@ export class DocumentSink<T> implements Sink<T> {
 
   private added(): void {
     this.count++;
-    if (this.writer.size >= WRITER_BYTES) this.spoolWritten();
+    if (this.writer.size < this.pieceBytes) return;
+    this.spoolWritten();
+    this.pieceBytes = Math.min(2 * this.pieceBytes, this.largestPiece);
   }
 
   private tail(): Uint8Array {

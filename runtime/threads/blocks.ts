@@ -7,8 +7,10 @@ import { CHUNK_BYTES } from "../documents/document.js";
 import type { Marker } from "../formats/format.js";
 import type { Written } from "../process/sinks.js";
 
-/** What a worker is told when it starts. */
+/** What a worker is told to do. */
 export interface Assignment {
+  /** The address of the module that has the loop. */
+  readonly program: string;
   readonly loop: string;
   readonly descriptor: number;
   readonly size: number;

@@ -1,6 +1,5 @@
 /** A loop whose steps other threads can run too, on parts of a large local file. */
-import { availableParallelism } from "node:os";
-import { workerData } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { localFileOf } from "../connectors/files/local-document.js";
 import type { Document } from "../documents/document.js";
 import type { Records } from "../documents/source.js";
@@ -12,20 +11,10 @@ import type { GroupEntry, Groups } from "../spill/groups.js";
 import { packValue, unpackValue } from "../values/codec.js";
 import type { Assignment } from "./blocks.js";
 import { type Split, SplitRows } from "./split-rows.js";
+import { WORKER_MARK, workersFor } from "./starting.js";
 import { work } from "./worker.js";
 
-/** A worker takes about as long to start and warm up as one thread takes for this much. */
-const BYTES_PER_WORKER = 24 * 1024 * 1024;
-/** The main thread writes all the output, and cannot keep up with more. */
-const MOST_WORKERS = 7;
-
 let busyWorkers = 0;
-
-/** How many workers pay for a file. `FLOWC_THREADS` caps the threads, the main one included. */
-function workersFor(size: number, setting: string | undefined): number {
-  const threads = Number(setting) >= 1 ? Math.floor(Number(setting)) : availableParallelism();
-  return Math.min(threads - 1 - busyWorkers, Math.floor(size / BYTES_PER_WORKER), MOST_WORKERS);
-}
 
 export class SharedLoop<Captured, Out> {
   /** `steps` runs the loop's first stage with no handler, and gives its groups if it ends with `group`. */
@@ -39,7 +28,7 @@ export class SharedLoop<Captured, Out> {
   /** A document's records, less those that workers deal with. What they yield and group arrives in its place. */
   split(run: Run<Out>, document: Document, captured: Captured, groups?: Groups<unknown>): Records {
     const file = localFileOf(document);
-    const workers = file === undefined ? 0 : workersFor(file.size, run.execution.pool.env.FLOWC_THREADS);
+    const workers = file === undefined ? 0 : workersFor(file.size, run.execution.pool.env.FLOWC_THREADS, busyWorkers);
     const sink = this.result && run.outputSink();
     if (file === undefined || workers < 1 || (sink !== undefined && (!(sink instanceof DocumentSink) || sink.decoded)))
       return document;
@@ -59,7 +48,7 @@ export class SharedLoop<Captured, Out> {
         const cursor = (profile.format ?? plainFormat).cursor(profile, false);
         if (cursor.marker === undefined) return document.rows(profile);
         const loop = {
-          program: new URL(this.program),
+          program: this.program,
           loop: this.name,
           captured: packValue(captured),
           contentType: sink?.format.contentType,
@@ -79,14 +68,19 @@ export class SharedLoop<Captured, Out> {
   }
 }
 
-/** Describes such a loop. `program` is the address of the module that a worker imports, where this call then sets it to work. */
+const loops = new Map<string, SharedLoop<unknown, unknown>>();
+
+/** Describes such a loop. `program` is the address of the module that makes this call, which a worker imports to find it. */
 export function shareLoop<Captured, Out = never>(
   ...definition: ConstructorParameters<typeof SharedLoop<Captured, Out>>
 ): SharedLoop<Captured, Out> {
   const loop = new SharedLoop<Captured, Out>(...definition);
-  const assignment = (workerData as { flowcAssignment?: Assignment } | null)?.flowcAssignment;
-  // The rest of the module must have run first.
-  if (assignment?.loop === definition[1])
-    setImmediate(() => void work(loop as SharedLoop<unknown, unknown>, assignment));
+  if (workerData === WORKER_MARK) loops.set(definition[1], loop as SharedLoop<unknown, unknown>);
   return loop;
+}
+
+if (workerData === WORKER_MARK) {
+  parentPort!.once("message", (assignment: Assignment) => {
+    void import(/* @vite-ignore */ assignment.program).then(() => work(loops.get(assignment.loop)!, assignment));
+  });
 }

@@ -1,23 +1,20 @@
 import { closeSync, fstatSync, openSync, type Stats } from "node:fs";
 import { debuglog } from "node:util";
-import { Worker } from "node:worker_threads";
-import type { Source } from "../documents/source.js";
+import type { Worker } from "node:worker_threads";
 import { asFailure, malformed } from "../failure.js";
 import type { Cursor, Marker, Origin } from "../formats/format.js";
-import type { Row } from "../formats/row.js";
+import { BlockRows } from "./block-rows.js";
 import { type Assignment, BlockFile, type BlockResult, FREE, MAIN } from "./blocks.js";
+import { takeWorker } from "./starting.js";
 
 const debug = debuglog("flowc");
 
 const BLOCK_BYTES = 1024 * 1024;
-/** A worker's young objects die within a chunk, and a small space for them keeps its memory down. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 8 };
 
 type Work = NonNullable<BlockResult["work"]>;
 
 /** How a file is shared out. */
-export interface Split extends Pick<Assignment, "loop" | "captured" | "contentType"> {
-  readonly program: URL;
+export interface Split extends Pick<Assignment, "program" | "loop" | "captured" | "contentType"> {
   readonly path: string;
   readonly name: string | undefined;
   readonly workers: number;
@@ -30,10 +27,9 @@ export interface Split extends Pick<Assignment, "loop" | "captured" | "contentTy
  * The main thread's rows of a file that workers help with. A worker's result is taken only if this cursor stands exactly where and
  * how the worker's began, so a wrong guess at where a record starts costs time and nothing else.
  */
-export class SplitRows implements Source<Row> {
+export class SplitRows extends BlockRows {
   private readonly descriptor: number;
   private readonly opened: Stats;
-  private readonly file: BlockFile;
   private readonly claims: Int32Array;
   private readonly workers: Worker[];
   private readonly results = new Map<number, BlockResult>();
@@ -41,22 +37,24 @@ export class SplitRows implements Source<Row> {
   private isWorkerLost = false;
   private marker: Marker | undefined;
   private block = -1;
-  private position = 0;
-  private end = 0;
   private taken = 0;
 
   constructor(
-    private readonly cursor: Cursor,
+    cursor: Cursor,
     private readonly split: Split,
   ) {
-    this.descriptor = openSync(split.path, "r");
-    this.opened = fstatSync(this.descriptor);
-    const shared = { descriptor: this.descriptor, size: this.opened.size, blockBytes: BLOCK_BYTES };
-    this.file = new BlockFile(shared);
+    const descriptor = openSync(split.path, "r");
+    const opened = fstatSync(descriptor);
+    const shared = { descriptor, size: opened.size, blockBytes: BLOCK_BYTES };
+    super(new BlockFile(shared), cursor);
+    this.descriptor = descriptor;
+    this.opened = opened;
+    this.position = this.end = 0;
     this.claims = new Int32Array(new SharedArrayBuffer(4 * (this.file.count + 2)));
-    const { loop, captured, contentType } = split;
+    const { program, loop, captured, contentType } = split;
     const assignment: Assignment = {
       ...shared,
+      program,
       loop,
       captured,
       contentType,
@@ -64,11 +62,7 @@ export class SplitRows implements Source<Row> {
       reach: 2 + 3 * split.workers,
     };
     this.workers = Array.from({ length: split.workers }, () =>
-      new Worker(split.program, {
-        workerData: { flowcAssignment: assignment },
-        resourceLimits: RESOURCE_LIMITS,
-        execArgv: [],
-      })
+      takeWorker(new URL(program))
         .on("message", (result: BlockResult) => {
           this.results.set(result.block, result);
           this.wake?.();
@@ -79,11 +73,12 @@ export class SplitRows implements Source<Row> {
           this.wake?.();
         }),
     );
+    for (const worker of this.workers) worker.postMessage(assignment);
   }
 
-  next(): boolean {
+  override next(): boolean {
     try {
-      const found = this.cursor.next();
+      const found = super.next();
       if (found && this.block === 0) this.marker ??= this.cursor.marker!();
       return found;
     } catch (thrown) {
@@ -91,16 +86,12 @@ export class SplitRows implements Source<Row> {
     }
   }
 
-  value(): Row {
-    return this.cursor.row();
-  }
-
-  origin(): Origin {
+  override origin(): Origin {
     return this.cursor.origin(this.split.name);
   }
 
-  async fill(): Promise<boolean> {
-    const { file, cursor } = this;
+  override async fill(): Promise<boolean> {
+    const { file } = this;
     // The first block's end is known only once its first record has given the marker.
     if (this.block === 0 && this.position === BLOCK_BYTES) this.end = file.start(1, this.marker);
     if (this.position === this.end) {
@@ -110,16 +101,13 @@ export class SplitRows implements Source<Row> {
       Atomics.store(this.claims, 0, this.block);
       const isFree = Atomics.compareExchange(this.claims, this.block + 1, FREE, MAIN) === FREE;
       Atomics.notify(this.claims, 0);
-      if ((!isFree && (await this.takeResult())) || this.position === this.end) return true;
+      if (!isFree && (await this.takeResult())) return true;
     }
-    const chunk = file.read(this.position, this.end);
-    if (chunk.length === 0) throw this.changed();
-    this.position += chunk.length;
-    cursor.feed(chunk);
+    await super.fill();
     return true;
   }
 
-  async close(): Promise<void> {
+  override async close(): Promise<void> {
     debug("workers did %d of the %d blocks of %s", this.taken, this.file.count, this.split.name);
     await Promise.all(this.workers.map((worker) => worker.terminate()));
     closeSync(this.descriptor);
@@ -146,7 +134,7 @@ export class SplitRows implements Source<Row> {
     return true;
   }
 
-  private changed(): Error {
+  protected override changed(): Error {
     return malformed(`${this.split.name} was changed by something else while it was in use`);
   }
 }

@@ -1,14 +1,14 @@
 /** A worker thread: runs a loop's steps on blocks of a file. */
 import { parentPort } from "node:worker_threads";
-import type { Readable, Records, Source } from "../documents/source.js";
-import type { Cursor, Marker } from "../formats/format.js";
+import type { Readable, Records } from "../documents/source.js";
+import type { Marker } from "../formats/format.js";
 import { jsonl, plainFormat } from "../formats/formats.js";
-import type { Row } from "../formats/row.js";
 import { Execution } from "../process/execution.js";
 import { collecting, discarding } from "../process/outlet.js";
 import { Run } from "../process/run.js";
 import { DocumentSink } from "../process/sinks.js";
 import { packValue, unpackValue } from "../values/codec.js";
+import { BlockRows } from "./block-rows.js";
 import { type Assignment, BlockFile, type BlockResult, FREE, WORKER } from "./blocks.js";
 import type { SharedLoop } from "./shared-loop.js";
 
@@ -17,7 +17,7 @@ const MOST_MISSES = 3;
 
 /** A cursor that has read the start of the file, and stands between two records. */
 interface Primed {
-  readonly cursor: Cursor;
+  readonly rows: BlockRows;
   readonly marker: Marker;
   readonly seam: string;
 }
@@ -36,26 +36,7 @@ function prime(file: BlockFile, { size, blockBytes }: Assignment, profile: Reada
   }
   const seam = cursor.seam?.();
   if (marker === undefined || seam === undefined) throw new Error("the file cannot be split");
-  return { cursor, marker, seam };
-}
-
-function blockRows(file: BlockFile, { cursor, marker }: Primed, block: number): Source<Row> {
-  let position = file.start(block, marker);
-  const end = file.start(block + 1, marker);
-  return {
-    next: () => cursor.next(),
-    value: () => cursor.row(),
-    origin: () => undefined,
-    async fill() {
-      if (position >= end) return false;
-      const chunk = file.read(position, end);
-      if (chunk.length === 0) throw new Error("the file is cut off");
-      position += chunk.length;
-      cursor.feed(chunk);
-      return true;
-    },
-    close: async () => undefined,
-  };
+  return { rows: new BlockRows(file, cursor), marker, seam };
 }
 
 /** The next block for a worker, waiting until one is within reach. The last block is the main thread's, which sees the file's end. */
@@ -78,7 +59,7 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
   const format =
     result &&
     [result.format, jsonl(), plainFormat].find((candidate) => candidate?.contentType === assignment.contentType);
-  const sink = result && format && new DocumentSink(result, format);
+  const sink = result && format && DocumentSink.ofResult(result, format);
   const outlet = sink === undefined ? discarding() : collecting(sink);
   let primed: Primed | undefined;
 
@@ -93,13 +74,16 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
     let firstLine = 0;
     const records: Records = {
       rows(profile) {
-        primed ??= prime(file, assignment, profile);
-        firstLine = primed.cursor.lastLine!();
-        return blockRows(file, primed, block);
+        const { rows, marker } = (primed ??= prime(file, assignment, profile));
+        firstLine = rows.cursor.lastLine!();
+        rows.position = file.start(block, marker);
+        rows.end = file.start(block + 1, marker);
+        return rows;
       },
     };
     const groups = await loop.steps(new Run(execution, outlet, outlet, {}), records, captured);
-    const { cursor, seam } = primed!;
+    const { rows, seam } = primed!;
+    const { cursor } = rows;
     if (cursor.seam!() !== seam) giveUp();
     const counts = Array.from(execution.tallies, ([{ file: path, line, column }, { done }]) => ({
       file: path,
@@ -122,13 +106,8 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
     block = claim(assignment, file.count)
   ) {
     const done = await attempt(block).catch(() => undefined);
-    // Larger buffers are the writer's own, and can be handed over without a copy.
-    const buffers = new Set(
-      done?.written?.bytes
-        .filter((bytes) => bytes.length > Buffer.poolSize)
-        .map((bytes) => bytes.buffer as ArrayBuffer),
-    );
-    parentPort!.postMessage({ block, work: done } satisfies BlockResult, [...buffers]);
+    // The bytes are copied. Once a thread has handed a buffer over, V8 drops its optimised code, and checks every buffer from then on.
+    parentPort!.postMessage({ block, work: done } satisfies BlockResult);
     misses = done === undefined ? misses + 1 : 0;
     if (misses >= MOST_MISSES) return;
     if (done === undefined) {
