@@ -1,23 +1,25 @@
 import type { Index } from "../values/compare.js";
+import { maskOf, Spelling } from "./spelling.js";
 import type { Table } from "./table.js";
 
 const LONGEST_KEY = 64;
 const FIRST_SLOTS = 64;
 /** Past this many different keys, few would be met again while they are still in the processor's cache. */
 const MOST_KEYS = 1 << 16;
-/** An entry is its value's index, its length in bytes, and then its bytes in words. */
-const HEAD = 2;
+/** A slot is four integers: the key's length plus one, its first two words, and its third or a hash of all the rest. */
+const SLOT = 4;
+const SHORT_KEY = 12;
 
 /** An index that is asked fewer times than this, as one made for a single record is, is not worth a cache. */
 const FEW_LOOK_UPS = 32;
 
 /** Remembers what a text stands for by its bytes, so that there is no string to make or to hash when it comes again. */
 export class KeyCache<V> {
-  /** Where each entry starts in `entries`, by its hash; 0 is free. */
-  private slots = new Int32Array(FIRST_SLOTS);
-  private entries = new Int32Array(FIRST_SLOTS * 4);
-  private size = 1;
-  private readonly values: V[] = [];
+  private slots = new Int32Array(FIRST_SLOTS * SLOT);
+  /** By slot too, so that the processor can fetch a value while it checks the key. */
+  private values = blank<V>(FIRST_SLOTS);
+  private longKeys = blank<Spelling>(FIRST_SLOTS);
+  private count = 0;
 
   /** It stops serving once it has met `most` different texts. */
   constructor(
@@ -27,61 +29,59 @@ export class KeyCache<V> {
 
   /** Whether `get` can be asked for a text of this many bytes. */
   takes(length: number): boolean {
-    return length <= LONGEST_KEY && this.values.length < this.most;
+    return length <= LONGEST_KEY && this.count < this.most;
   }
 
   get(table: Table, start: number, end: number): V {
-    const length = end - start;
+    const length = (end - start) | 0;
     const { words } = table;
-    const { slots, entries } = this;
-    const count = length >> 2;
-    const last = words.getInt32(start + count * 4, true) & ((1 << ((length & 3) * 8)) - 1);
-    let hash = last;
-    for (let index = 0; index < count; index++) hash = mixed(hash, words.getInt32(start + index * 4, true));
-    for (let slot = mixed(hash, length); ; slot++) {
-      const entry = slots[slot & (slots.length - 1)];
-      if (entry === 0) return this.add(table, start, length, last, slot);
-      if (entries[entry + 1] !== length || entries[entry + HEAD + count] !== last) continue;
-      let same = 0;
-      while (same < count && entries[entry + HEAD + same] === words.getInt32(start + same * 4, true)) same++;
-      if (same === count) return this.values[entries[entry]];
+    const first = words.getInt32(start, true) & maskOf(length);
+    const second = words.getInt32((start + 4) | 0, true) & maskOf(length - 4);
+    const third =
+      length > SHORT_KEY ? tailHash(words, start, end) : words.getInt32((start + 8) | 0, true) & maskOf(length - 8);
+    const { slots, values } = this;
+    const last = (values.length - 1) | 0;
+    for (let slot = hashOf(first, second, third) & last; ; slot = (slot + 1) & last) {
+      const at = slot << 2;
+      const found = slots[at];
+      if (
+        ((found ^ (length + 1)) | (slots[at | 1] ^ first) | (slots[at | 2] ^ second) | (slots[at | 3] ^ third)) ===
+        0
+      ) {
+        if (length <= SHORT_KEY || this.longKeys[slot].isAt(words, start)) return values[slot];
+      } else if (found === 0) {
+        const value = this.find(table.utf8(start, end));
+        const longKey = length > SHORT_KEY ? new Spelling(table.bytes.subarray(start, end)) : undefined;
+        this.place([length + 1, first, second, third], value, longKey!);
+        if (++this.count * 3 > values.length * 2) this.spread();
+        return value;
+      }
     }
   }
 
-  private add(table: Table, start: number, length: number, last: number, slot: number): V {
-    const entry = this.size;
-    const count = length >> 2;
-    this.size += HEAD + count + 1;
-    if (this.size > this.entries.length) {
-      const grown = new Int32Array(this.size * 2);
-      grown.set(this.entries);
-      this.entries = grown;
-    }
-    const { entries, values } = this;
-    entries[entry] = values.length;
-    entries[entry + 1] = length;
-    for (let index = 0; index < count; index++)
-      entries[entry + HEAD + index] = table.words.getInt32(start + index * 4, true);
-    entries[entry + HEAD + count] = last;
-    this.slots[slot & (this.slots.length - 1)] = entry;
-    const value = this.find(table.utf8(start, start + length));
-    if (values.push(value) * 2 > this.slots.length) this.spread();
-    return value;
+  private place(key: ArrayLike<number>, value: V, longKey: Spelling): void {
+    const { slots, values } = this;
+    let slot = hashOf(key[1], key[2], key[3]) & (values.length - 1);
+    while (slots[slot * SLOT] !== 0) slot = (slot + 1) & (values.length - 1);
+    for (let index = 0; index < SLOT; index++) slots[slot * SLOT + index] = key[index];
+    values[slot] = value;
+    this.longKeys[slot] = longKey;
   }
 
   private spread(): void {
-    const { entries } = this;
-    const slots = (this.slots = new Int32Array(this.slots.length * 2));
-    for (let entry = 1; entry < this.size; entry += HEAD + (entries[entry + 1] >> 2) + 1) {
-      const count = entries[entry + 1] >> 2;
-      let hash = entries[entry + HEAD + count];
-      for (let index = 0; index < count; index++) hash = mixed(hash, entries[entry + HEAD + index]);
-      let slot = mixed(hash, entries[entry + 1]);
-      while (slots[slot & (slots.length - 1)] !== 0) slot++;
-      slots[slot & (slots.length - 1)] = entry;
+    const { slots, values, longKeys } = this;
+    const size = values.length * 2;
+    this.slots = new Int32Array(size * SLOT);
+    this.values = blank(size);
+    this.longKeys = blank(size);
+    for (let slot = 0, at = 0; at < slots.length; slot++, at += SLOT) {
+      if (slots[at] !== 0)
+        this.place([slots[at], slots[at + 1], slots[at + 2], slots[at + 3]], values[slot], longKeys[slot]);
     }
   }
 }
+
+const blank = <T>(length: number): T[] => Array<T>(length).fill(undefined as T);
 
 /** The cache of an index, once it has been asked often enough. */
 export function cacheOf<V>(index: Index<string, V>): KeyCache<V | undefined> | undefined {
@@ -94,7 +94,17 @@ export function cacheOf<V>(index: Index<string, V>): KeyCache<V | undefined> | u
 /** Differs from run to run, so that no file can be made to fill one slot. */
 const SEED = (Math.random() * 2 ** 30) | 0;
 
-function mixed(hash: number, word: number): number {
-  const product = Math.imul(Math.imul(hash ^ SEED, 0x85ebca6b) ^ word, 0x9e3779b1);
-  return (product ^ (product >>> 15)) & 0x3fffffff;
+const mixed = (hash: number, word: number): number => {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >> 15);
+};
+
+const hashOf = (first: number, second: number, third: number): number =>
+  mixed(mixed(mixed(mixed(SEED, first), second), third), SEED);
+
+/** Of the bytes after the first eight. */
+function tailHash(words: DataView, start: number, end: number): number {
+  let hash = mixed(SEED, words.getInt32(end - 4, true));
+  for (let at = start + 8; at < end - 4; at += 4) hash = mixed(hash, words.getInt32(at, true));
+  return hash;
 }

@@ -1,7 +1,7 @@
 const HEAD_BYTES = 12;
 
-/** The bits of a word's first bytes. */
-const maskOf = (count: number): number => (count >= 4 ? -1 : count <= 0 ? 0 : (1 << (count * 8)) - 1);
+/** The bits of a word's first bytes, for any count. */
+export const maskOf = (count: number): number => (count >= 4 ? -1 : ~(-1 << (Math.max(count, 0) << 3)));
 
 /** Bytes that are compared four at a time, and the first twelve without a loop. */
 export class Spelling {
@@ -12,20 +12,24 @@ export class Spelling {
   declare private readonly firstMask: number;
   declare private readonly secondMask: number;
   declare private readonly thirdMask: number;
-  /** All its bytes, if there are more. */
-  declare private readonly tail: DataView | undefined;
+  /** The words after those, the last of which may overlap the one before. */
+  declare private readonly tail: number[] | undefined;
 
   constructor(bytes: Uint8Array) {
     const { length } = bytes;
-    const head = Buffer.concat([bytes], HEAD_BYTES);
+    const wordAt = (at: number): number =>
+      bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
     this.length = length;
-    this.first = head.readInt32LE(0);
-    this.second = head.readInt32LE(4);
-    this.third = head.readInt32LE(8);
+    this.first = wordAt(0);
+    this.second = wordAt(4);
+    this.third = wordAt(8);
     this.firstMask = maskOf(length);
     this.secondMask = maskOf(length - 4);
     this.thirdMask = maskOf(length - 8);
-    this.tail = length > HEAD_BYTES ? new DataView(Uint8Array.from(bytes).buffer) : undefined;
+    this.tail =
+      length > HEAD_BYTES
+        ? Array.from({ length: (length - 9) >> 2 }, (_, index) => wordAt(this.tailAt(index)))
+        : undefined;
   }
 
   /** It holds no zero byte, so the one that ends a table's bytes stops the comparison. */
@@ -37,12 +41,15 @@ export class Spelling {
     return differences === 0 && (this.length <= HEAD_BYTES || this.tailIsAt(words, start));
   }
 
+  private tailAt(index: number): number {
+    return Math.min(HEAD_BYTES + index * 4, this.length - 4);
+  }
+
   private tailIsAt(words: DataView, start: number): boolean {
     const tail = this.tail!;
-    const last = this.length - 4;
-    for (let at = HEAD_BYTES; at < last; at += 4) {
-      if (words.getInt32(start + at, true) !== tail.getInt32(at, true)) return false;
+    for (let index = 0; index < tail.length; index++) {
+      if (words.getInt32(start + this.tailAt(index), true) !== tail[index]) return false;
     }
-    return words.getInt32(start + last, true) === tail.getInt32(last, true);
+    return true;
   }
 }

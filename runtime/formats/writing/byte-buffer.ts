@@ -1,6 +1,6 @@
 /** Puts values into bytes without making strings of them. */
 import { byteClasses, SCALAR, SPECIAL, WIDE } from "../slots.js";
-import { copyWords, pairOf, putLarge, putSmall, QUADS } from "./words.js";
+import { copyWords, pairOf, putLarge, putSmall, quadOf } from "./words.js";
 
 /** Text that is encoded once and then copied eight bytes at a time. */
 export interface Constant {
@@ -198,7 +198,7 @@ export class ByteBuffer {
     const { view, position } = this;
     const power = POWERS[scale];
     const whole = ((units | 0) / power) | 0;
-    const part = QUADS[((units | 0) - Math.imul(whole, power)) | 0] >> (32 - (scale << 3));
+    const part = quadOf(((units | 0) - Math.imul(whole, power)) | 0) >> (32 - (scale << 3));
     const end = putSmall(view, position, whole);
     view.setInt32(end, mark | (part << 8), true);
     this.position = (end + 1 + scale) | 0;
@@ -211,7 +211,7 @@ export class ByteBuffer {
     const middle = MINUS | (pairOf(month) << 8) | (MINUS << 24);
     const last = pairOf(day);
     this.position = (position + 10) | 0;
-    view.setInt32(position, QUADS[year], true);
+    view.setInt32(position, quadOf(year), true);
     view.setInt32((position + 4) | 0, middle, true);
     view.setInt32((position + 8) | 0, last, true);
   }

@@ -1,20 +1,17 @@
 /** Writes bytes several at a time. Up to sixteen past the end are overwritten. */
 import { lowestBit } from "../../values/digit-words.js";
 
-/** The four digits of each number below 10,000, as they lie in memory. */
-function quadTable(): Int32Array {
-  const pairs = Array.from({ length: 100 }, (_, value) => Math.floor(value / 10) | ((value % 10) << 8) | 0x3030);
-  const table = new Int32Array(10_000);
-  for (let high = 0, at = 0; high < 100; high++) for (const low of pairs) table[at++] = pairs[high] | (low << 16);
-  return table;
-}
-
-/** See `quadTable`. */
-export const QUADS = quadTable();
+/** The four digits of a number below 10,000, as they lie in memory. Both pairs are divided by ten at once. */
+export const quadOf = (value: number): number => {
+  const hundreds = Math.imul(value, 5243) >> 19;
+  const pairs = hundreds | ((value - Math.imul(hundreds, 100)) << 16);
+  const tens = (Math.imul(pairs, 103) >> 10) & 0x000f000f;
+  return tens | ((pairs - Math.imul(tens, 10)) << 8) | 0x30303030;
+};
 
 /** Writes a number below 10,000 without leading zeros, and gives the position after it. */
 function putQuad(view: DataView, at: number, value: number): number {
-  const quad = QUADS[value];
+  const quad = quadOf(value);
   const zeros = lowestBit((quad ^ 0x30303030) | 0x01000000) & 24;
   view.setInt32(at, quad >> zeros, true);
   return (at + 4 - (zeros >> 3)) | 0;
@@ -25,7 +22,7 @@ export function putSmall(view: DataView, at: number, value: number): number {
   if (value < 10_000) return putQuad(view, at, value);
   const high = (value / 10_000) | 0;
   const end = putQuad(view, at, high);
-  view.setInt32(end, QUADS[(value - Math.imul(high, 10_000)) | 0], true);
+  view.setInt32(end, quadOf((value - Math.imul(high, 10_000)) | 0), true);
   return (end + 4) | 0;
 }
 
@@ -34,8 +31,8 @@ export function putLarge(view: DataView, at: number, value: number): number {
   if (value < 1e8) return putSmall(view, at, value | 0);
   const low = value % 1e8;
   const end = putSmall(view, at, ((value - low) / 1e8) | 0);
-  view.setInt32(end, QUADS[(low / 10_000) | 0], true);
-  view.setInt32(end + 4, QUADS[(low | 0) % 10_000], true);
+  view.setInt32(end, quadOf((low / 10_000) | 0), true);
+  view.setInt32(end + 4, quadOf((low | 0) % 10_000), true);
   return end + 8;
 }
 
@@ -63,4 +60,4 @@ function copyBytes(source: DataView, start: number, target: DataView, position: 
 }
 
 /** The two digits of a number below 100. */
-export const pairOf = (value: number): number => QUADS[value] >> 16;
+export const pairOf = (value: number): number => quadOf(value) >> 16;
