@@ -117,7 +117,7 @@ export function inPlaceCode(value: Node<"record">, scope: Scope): string {
   const [writing, building] = [scope.closure(), scope.closure()];
   // Building comes first, so that source positions are named as they are without fusion.
   const build = `() => (${expressionCode(value, building)})`;
-  const out = writing.fresh("out");
+  const out = writing.fresh("out", "writer");
   const write = `(${out}) => ${braced(fieldsCode(out, value, writing, value.type.format?.kind === "xml"))}`;
   scope.absorb(writing);
   return call(`${profileName(value.type, scope)}.inPlace`, write, build);

@@ -1,5 +1,6 @@
 /** Record literals, and the fields of a map. */
 import { on, variable as anyType } from "../../catalog/builtins/describe.js";
+import { lowerFirst } from "../../emit/text.js";
 import type { Binding, Expression } from "../../ir/expressions.js";
 import { bool, errorType, type Field, present, type RecordType, type Type } from "../../ir/types.js";
 import type { Span } from "../../syntax/source.js";
@@ -43,7 +44,7 @@ function addSpread(scope: Scope, entries: Entries, syntax: tree.Expression): voi
     return;
   }
   if (pathOf(target) === undefined) {
-    const variable = { name: "source", type, place: placeOf(scope, span) };
+    const variable = { name: lowerFirst(type.name ?? "source"), type, place: placeOf(scope, span) };
     entries.bindings.push({ variable, value: target });
     target = { kind: "variable", variable, type, span };
   }

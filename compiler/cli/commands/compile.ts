@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import { type CheckedProject, checkProject, createCache } from "../../check/index.js";
-import { type Generate, generator, hasErrors, type OutputFile } from "../../compile.js";
+import { type Generate, generator, hasErrors, hasOutput, type OutputFile } from "../../compile.js";
 import { report } from "../checked.js";
 import { Exit, FAILED, usageError } from "../exit.js";
 import { differences, update } from "../output-folder.js";
@@ -26,7 +26,7 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
   async function outputOf({ modules }: CheckedProject, out: string): Promise<OutputFile[]> {
     generate ??= generator({ out, runtime: flags.runtime });
     const files: OutputFile[] = [];
-    for (const module of modules) files.push(await generate(module));
+    for (const module of modules.filter(hasOutput)) files.push(await generate(module));
     return files;
   }
 

@@ -185,7 +185,7 @@ export function toBatch(entries: Entry[], effective: LocalDate): Batch {
     bank: company.bank,
     number: 1,
   };
-  const source = totalsOf(entries);
+  const totals = totalsOf(entries);
   return {
     header: {
       kind: "5",
@@ -204,9 +204,9 @@ export function toBatch(entries: Entry[], effective: LocalDate): Batch {
       kind: "8",
       service: identity.service,
       lines: linesOf(entries),
-      hash: source.hash,
-      debits: source.debits,
-      credits: source.credits,
+      hash: totals.hash,
+      debits: totals.debits,
+      credits: totals.credits,
       companyId: identity.companyId,
       bank: identity.bank,
       number: identity.number,

@@ -126,13 +126,13 @@ const default_ = defineProcess<defaultParameters, Decimal>(
       run.yield(
         positions.rowYield,
         Decimal.inPlace(
-          (out2) => {
-            out2.text(0, out);
-            out2.copyOptionalText(1, row, 1);
-            out2.copyOptionalText(2, row, 2);
-            out2.int(3, toString);
-            out2.int(4, größe);
-            out2.decimal(5, RuntimeDecimal.of(größe).dividedBy(4, positions.undefined_));
+          (writer) => {
+            writer.text(0, out);
+            writer.copyOptionalText(1, row, 1);
+            writer.copyOptionalText(2, row, 2);
+            writer.int(3, toString);
+            writer.int(4, größe);
+            writer.decimal(5, RuntimeDecimal.of(größe).dividedBy(4, positions.undefined_));
           },
           () => ({
             class: out,
