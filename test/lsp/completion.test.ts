@@ -50,7 +50,11 @@ test.each([
   ],
   ["a literal's fields", "const a = Invoice { id: 1, ‸ }", ["total", "customer", "memo"]],
   ["formats", "profile A: ‸ {}", ["csv", "fixed", "jsonl", "json", "xml"]],
-  ["format options not yet given", 'profile A: xml(path: "a", ‸) {}', ["namespace:", "indent:", "encoding:"]],
+  [
+    "format options not yet given",
+    'profile A: xml(path: "a", ‸) {}',
+    ["namespace:", "wrapperNamespace:", "indent:", "encoding:"],
+  ],
   ["a format option's values", 'profile A: csv(formulas: "‸") { a: int }', ["guard", "keep"]],
   ["attributes that suit", 'profile A: csv { a: int @name("b") @‸ }', ["format", "default", "min", "max"]],
   ["a default's members", 'profile A { a: "x" | "y" @default("‸") }', ["x", "y"]],
