@@ -90,7 +90,7 @@ describe("files", () => {
       expect((await outcome(process, ORDERS, "bytes", { env: { OUT } })).failure).toBeUndefined();
       files.push(readFileSync(join(OUT, "all.jsonl"), "utf8"));
     }
-    expect(text).toContain("out2.copyText(");
+    expect(text).toContain("writer.copyText(");
     expect(files[0]).toBe(files[1]);
     expect(await typeErrors(folderWith(code))).toBe("");
   });
