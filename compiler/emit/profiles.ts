@@ -1,4 +1,5 @@
 /** The `Profile` of a record type: its layout, and the functions that read, write and check it. */
+import { stepsOf } from "../../runtime/formats/paths.js";
 import { fieldLayout, unwrap } from "../ir/layout.js";
 import type { Field, RecordType, Type } from "../ir/types.js";
 import { present, showType } from "../ir/types.js";
@@ -60,9 +61,7 @@ function layoutCode(field: Field, scope: Scope): string {
 export function writingOrder({ fields, format }: RecordType): number[] {
   const positions = fields.map((_, position) => position);
   if (format?.kind === "csv" || format?.kind === "fixed") return positions;
-  const paths = fields.map((field) =>
-    (field.attributes?.name ?? field.name).split("/").filter((part) => part !== ".."),
-  );
+  const paths = fields.map((field) => stepsOf(field.attributes?.name ?? field.name).filter((part) => part !== ".."));
   const arrange = (group: number[], depth: number): number[] => {
     const parts = new Map<string | number | undefined, number[]>();
     const shared = new Set(

@@ -1,4 +1,5 @@
 /** Makes fields that the checker takes, whatever their source says. */
+import { stepOfName } from "../../runtime/formats/paths.js";
 import { Decimal } from "../../runtime/values/decimal.js";
 import { regex } from "../../runtime/values/regex.js";
 import { failureOf } from "../check/types/literal-values.js";
@@ -15,13 +16,15 @@ export function named(fields: readonly FieldModel[]): FieldModel[] {
   });
 }
 
-/** Whether `@name` can spell a JSON key, which it cannot where the key reads as a path. */
-export const isNameable = (key: string): boolean => !/^\.{0,2}$|\//.test(key) && key.isWellFormed();
+/** Whether `@name` can spell a JSON key, which it cannot if that is empty. */
+export const isNameable = (key: string): boolean => key !== "" && key.isWellFormed();
 
 /** Fills a profile with the members of a JSON object. */
 export function setMembers(profile: ProfileModel, members: readonly FieldModel[]): void {
   const others = members.filter(({ name }) => !isNameable(name)).map(({ name }) => JSON.stringify(name));
-  profile.fields = named(members.filter(({ name }) => isNameable(name)));
+  profile.fields = named(
+    members.filter(({ name }) => isNameable(name)).map((member) => ({ ...member, name: stepOfName(member.name) })),
+  );
   if (others.length > 0)
     profile.question = remarks(
       profile.question,

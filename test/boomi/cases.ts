@@ -96,6 +96,11 @@ export const mapCases = {
     "x~y~!~z!\n",
     ["z!||x~y"],
   ],
+  "JSON keys that hold a slash": [
+    mapped(json("From", "km/h m"), json("To", "a/b c a/d"), ["km/h>a/b", "m>c", "km/h>a/d"]),
+    '{"km":{"h":"no"},"km/h":"5","m":"6"}',
+    ['{"a/b":"5","c":"6","a/d":"5"}'],
+  ],
   "a positional file with gaps and implied decimals": [
     mapped(
       flatFile(

@@ -135,6 +135,7 @@ describe("JSON", () => {
   test.each([
     '{"id":1234567890123456789,"customer":"A","lines":[{"n":1}]}',
     '{"mixed":[1,"a",true,null],"grid":[[1,2],[3]],"none":null,"empty":[],"nothing":{}}',
+    '{"km/h":1,"km":{"h":2},"..":3,".":4,"a\\\\":{"\\\\/":5,"b":6}}',
     '{"byId":{"17":{"a":1}},"paths":{"a/b":1},"@type":"x","first name":"a","firstName":"b"}',
     '{"text":{"int":{"a":1}},"item":{"item":{"item":1}},"__proto__":{"constructor":1}}',
   ])("%s is written back as it was", async (text) => {

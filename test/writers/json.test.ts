@@ -48,6 +48,17 @@ describe("writing JSON", () => {
     );
   });
 
+  it("takes an escaped slash for part of a key", () => {
+    const Item = profile(json({ path: "x\\/y" }), {
+      a: maybe("int", "a\\/b"),
+      b: maybe("int", "a/b"),
+      c: maybe("int", "\\.."),
+    });
+    const text = '{"x/y":{"a/b":1,"a":{"b":2},"..":3}}\n';
+    expect(Item.stringify({ a: 1, b: 2, c: 3 })).toBe(text);
+    expect(Item.parse(text)).toEqual([{ a: 1, b: 2, c: 3 }]);
+  });
+
   it("refuses id/part beside id, which would repeat a key", () => {
     const Item = profile(jsonl(), { id: "int", other: { type: "int", name: "id/part" } });
     expect(failureOf(() => Item.stringify([])).message).toContain('would both have the key "id"');

@@ -1,5 +1,6 @@
 /** A profile from samples of JSON or JSON Lines. */
 import { messageOf } from "../../../runtime/failure.js";
+import { nameOfStep, pathSteps, stepOfName } from "../../../runtime/formats/paths.js";
 import { type Json, JsonNumber, parseJson } from "../../../runtime/values/json.js";
 import { entriesOf } from "../../../runtime/values/key-order.js";
 import { isNameable, setMembers } from "../fields.js";
@@ -43,10 +44,11 @@ function recordPath(values: readonly Json[]): { path: string[]; passed: string[]
   return undefined;
 }
 
-/** Keys that are data, such as ids or dates, do not make fields. */
+/** Keys that are data, such as ids, dates or paths, do not make fields. */
 const isDictionary = (keys: readonly string[]): boolean =>
   keys.length === 0 ||
   !keys.every(isNameable) ||
+  keys.every((key) => key.includes("/")) ||
   keys.every((key) => /^\d[\d-]*$|^[\da-f]{8}-[\da-f-]{27}$/i.test(key));
 
 function scalarGuess(key: string, values: readonly Json[], texts: readonly string[]): Guess | undefined {
@@ -115,7 +117,7 @@ export function jsonProfile(context: SampleContext): ProfileModel {
   const hasLines = files.some((file) => file.hasLines);
   const documents = files.flatMap((file) => file.values);
   const found = hasLines || context.path !== undefined ? undefined : recordPath(documents);
-  const path = found?.path ?? (hasLines ? [] : (context.path?.split("/").filter(Boolean) ?? []));
+  const path = found?.path ?? (hasLines ? [] : pathSteps(context.path ?? "").map(nameOfStep));
   const step = (values: Json[], key: string): Json[] =>
     values.flatMap((value) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : []));
   const records = path.reduce(step, hasLines ? documents : documents.flat());
@@ -127,7 +129,10 @@ export function jsonProfile(context: SampleContext): ProfileModel {
   }
   const last = path.findLast((key) => !/^(d|data|value|items|results?|records|rows|content)$/i.test(key));
   const profile = emptyProfile(context.name ?? context.nameProfile(singular(last ?? stemOf(samples[0].path))));
-  profile.format = { kind: hasLines ? "jsonl" : "json", options: { path: path.join("/") || undefined } };
+  profile.format = {
+    kind: hasLines ? "jsonl" : "json",
+    options: { path: path.map(stepOfName).join("/") || undefined },
+  };
   const passed = found?.passed.join(", ");
   profile.question = remarks(
     passed && `Beside the records, and not read: ${passed}. \`--path /\` imports the whole document.`,

@@ -1,6 +1,7 @@
 /** Writes JSON and JSON Lines. */
 import type { Frame } from "../format.js";
 import { dataName, type FieldLayout, type JsonLinesOptions, type JsonOptions, type Layout } from "../layout.js";
+import { nameOfStep } from "../paths.js";
 import type { Writer } from "../writer.js";
 import { type Constant, constant, escapes, isVerbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
@@ -30,7 +31,8 @@ const NULL = constant("null");
 const inString = escapes((character) => JSON.stringify(character).slice(1, -1));
 const verbatim = escapes((character) => character);
 
-const keyText = (name: string, indent: number): string => `${JSON.stringify(name)}:${indent > 0 ? " " : ""}`;
+const keyText = (step: string, indent: number): string =>
+  `${JSON.stringify(nameOfStep(step))}:${indent > 0 ? " " : ""}`;
 
 /** A repeated key would hide one of its values from whoever reads the document. */
 function pathsOf(layout: Layout): string[][] {

@@ -2,6 +2,7 @@
 import { Failure } from "../../failure.js";
 import { cachedByLayout } from "../layout-cache.js";
 import type { FieldLayout, Layout } from "../layout.js";
+import { stepsOf } from "../paths.js";
 
 /** One place where a value is written: a field, or the items of a list. */
 export interface Slot<Self> {
@@ -43,7 +44,7 @@ export function lineStart(indent: number, depth: number): string {
   return indent > 0 ? `\n${" ".repeat(indent * depth)}` : "";
 }
 
-/** The names in a path, without the steps up that only reading can take. */
+/** The steps of a path, still escaped. Those that lead up are left to a `Placement`. */
 export function writtenPath(path: string): string[] {
-  return path.split("/").filter((name) => name !== "" && name !== "." && name !== "..");
+  return stepsOf(path).filter((name) => name !== "" && name !== "." && name !== "..");
 }

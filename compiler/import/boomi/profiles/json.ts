@@ -44,7 +44,7 @@ function fill(profile: Profile, part: Part, value: Element): void {
   const byName = new Map(part.children.map((child) => [child.label, child]));
   for (const entry of entries) {
     const name = attribute(entry, "name");
-    if (name === "" || name === ".." || name.includes("/")) {
+    if (name === "") {
       note(profile.unit, "person", `The key ${JSON.stringify(name)} cannot name a field. Read its object as json.`);
       continue;
     }

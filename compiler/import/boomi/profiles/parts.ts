@@ -1,4 +1,5 @@
 /** A profile as a tree of parts, which maps and shapes find by Boomi's keys. */
+import { stepOfName } from "../../../../runtime/formats/paths.js";
 import { distinctNames, fieldName, typeName } from "../../names.js";
 import type { FieldModel, ProfileModel, Setting } from "../../model.js";
 import { printProfile, printText } from "../../print.js";
@@ -165,13 +166,15 @@ export function readInstances(profile: Profile): void {
   }
 }
 
-function fieldOf(part: Part, isByPosition: boolean): FieldModel {
+function fieldOf(part: Part, format: Profile["format"]): FieldModel {
+  const isByPosition = format.kind === "fixed" || format.options?.header === false;
+  const name = format.kind === "json" ? stepOfName(part.label) : part.label;
   const type = part.tag === undefined ? part.type : printText(part.tag);
   const needsName = part.name !== part.label && !isByPosition && part.attributes.text !== true;
   return {
     name: part.name,
     type: { kind: "scalar", name: `${part.isList ? `[${type}]` : type}${part.isRequired ? "" : "?"}` },
-    attributes: { name: needsName ? part.label : undefined, ...part.attributes },
+    attributes: { name: needsName ? name : undefined, ...part.attributes },
     doc: attribute(part.element, "comments", "description"),
   };
 }
@@ -186,8 +189,7 @@ export function declareRecord(profile: Profile, record: Part, shapes = new Map<s
     child.name = distinct(fieldName(child.label));
     if (child.type === "") declareRecord(profile, child, shapes);
   }
-  const isByPosition = format.kind === "fixed" || format.options?.header === false;
-  const fields = record.children.map((child) => fieldOf(child, isByPosition));
+  const fields = record.children.map((child) => fieldOf(child, format));
   if (record.type === "") {
     const shape = JSON.stringify(fields);
     const short = typeName(record.label);
