@@ -50,7 +50,7 @@ export class SplitRows extends BlockRows {
     this.descriptor = descriptor;
     this.opened = opened;
     this.position = this.end = 0;
-    this.claims = new Int32Array(new SharedArrayBuffer(4 * (this.file.count + 2)));
+    this.claims = new Int32Array(new SharedArrayBuffer(4 * (this.file.count + 3)));
     const { program, loop, captured, contentType } = split;
     const assignment: Assignment = {
       ...shared,
@@ -59,7 +59,7 @@ export class SplitRows extends BlockRows {
       captured,
       contentType,
       claims: this.claims,
-      reach: 2 + 3 * split.workers,
+      reach: 5 + 3 * split.workers,
     };
     this.workers = Array.from({ length: split.workers }, () =>
       takeWorker(new URL(program))

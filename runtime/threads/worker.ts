@@ -39,11 +39,16 @@ function prime(file: BlockFile, { size, blockBytes }: Assignment, profile: Reada
   return { rows: new BlockRows(file, cursor), marker, seam };
 }
 
-/** The next block for a worker, waiting until one is within reach. The last block is the main thread's, which sees the file's end. */
+/**
+ * The next block for a worker, waiting until one is within reach. It leaves the first free one, so that the main thread has work
+ * until this one is done. The last block is the main thread's too, which sees the file's end.
+ */
 function claim({ claims, reach }: Assignment, count: number): number | undefined {
   for (;;) {
     const current = Atomics.load(claims, 0);
-    for (let block = current + 2; block <= current + reach; block++) {
+    let left = current + 1;
+    while (Atomics.load(claims, left + 1) === WORKER) left++;
+    for (let block = left + 1; block <= current + reach; block++) {
       if (block >= count - 1) return undefined;
       if (Atomics.compareExchange(claims, block + 1, FREE, WORKER) === FREE) return block;
     }
