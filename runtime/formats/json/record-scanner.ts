@@ -1,8 +1,23 @@
 import { badData, type Failure } from "../../failure.js";
-import { ESCAPED, FLAGS, Found, MISSHAPEN, NULL, RECORD, REPEATED, SPECIAL, TEXT, VALUE, WIDE } from "../slots.js";
+import { plainEnd } from "../plain-text.js";
+import {
+  ESCAPED,
+  FLAGS,
+  Found,
+  MISSHAPEN,
+  NULL,
+  NUMBER,
+  RECORD,
+  REPEATED,
+  SPECIAL,
+  TEXT,
+  VALUE,
+  WIDE,
+} from "../slots.js";
 import type { Name, Names } from "../tree/names.js";
 import type { Member } from "../tree/shape.js";
-import { CLOSE_ARRAY, CLOSE_OBJECT, JsonTokens, LETTER_N, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./tokens.js";
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, JsonTokens, LETTER_N, OPEN_ARRAY, OPEN_OBJECT } from "./tokens.js";
+import { plainNumberEnd, QUOTE } from "./tokens.js";
 
 /** Puts the declared parts of a JSON value into the table. `base` is the node being filled, and `depth` counts what encloses it. */
 export class JsonRecordScanner extends JsonTokens {
@@ -42,20 +57,35 @@ export class JsonRecordScanner extends JsonTokens {
     const { table } = this;
     const { words } = table;
     let previous = names.start;
-    let at = this.open(start, CLOSE_OBJECT, depth);
+    let at = this.open(start, CLOSE_OBJECT, depth) | 0;
     while (at >= 0) {
       const name = previous.next.isAt(words, at) ? previous.next : this.name(at, names, previous);
-      at = this.colon(name === undefined ? this.key(at) + 1 : at + name.length);
-      const member = name?.member;
-      if (member === undefined) at = this.skip(at, depth);
-      else if (!member.isLeaf) {
-        at = this.members(at, member, base, depth);
-      } else if (words.getUint8(at) === QUOTE) at = this.text(at, this.claim(base + member.offset));
-      else at = this.other(at, this.claim(base + member.offset), depth);
-      previous = name ?? previous;
-      at = this.comma(at, CLOSE_OBJECT);
+      if (name === undefined) {
+        at = this.comma(this.skip(this.colon(this.key(at) + 1), depth), CLOSE_OBJECT) | 0;
+        continue;
+      }
+      const from = this.colon((at + name.length) | 0) | 0;
+      const slot = (base + name.leaf) | 0;
+      let end = -1;
+      // The usual case, in line: a field's first value, which is plain text or a number without a sign or an exponent.
+      if (name.leaf >= 0 && table.slots[(slot + FLAGS) | 0] === 0) {
+        const isText = words.getUint8(from) === QUOTE;
+        const last = isText ? plainEnd(words, (from + 1) | 0) : plainNumberEnd(words, from);
+        const byte = words.getUint8(last);
+        if (isText ? byte === QUOTE : last > from && (byte === COMMA || byte === CLOSE_OBJECT)) {
+          table.set(slot, isText ? (from + 1) | 0 : from, last, isText ? TEXT : TEXT | NUMBER);
+          end = isText ? (last + 1) | 0 : last;
+        }
+      }
+      if (end < 0) end = this.anyMember(from, name, base, depth) | 0;
+      previous = name;
+      at = this.comma(end, CLOSE_OBJECT) | 0;
     }
-    return -at;
+    return 0 - at;
+  }
+
+  private anyMember(start: number, { member }: Name, base: number, depth: number): number {
+    return member === undefined ? this.skip(start, depth) : this.members(start, member, base, depth);
   }
 
   /** A value that lies in `lists` more arrays. */

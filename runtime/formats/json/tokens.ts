@@ -14,6 +14,7 @@ export const CLOSE_OBJECT = 125;
 export const LETTER_N = 110;
 const BACKSLASH = 92;
 const MINUS = 45;
+const POINT = 46;
 const ZERO = 48;
 
 const IN_STRING = byteClasses([QUOTE, BACKSLASH, ...Array(32).keys()]);
@@ -21,6 +22,15 @@ const SHORT_ESCAPES = Buffer.from('"\\/bfnrt');
 
 const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9;
 const isHexDigit = (byte: number): boolean => isDigit(byte) || ((byte | 32) - 97) >>> 0 <= 5;
+
+/** Past the digits, and perhaps a point and more digits, that start a number; `start` if JSON has no such number. */
+export const plainNumberEnd = (words: DataView, start: number): number => {
+  const whole = digitsEnd(words, start);
+  if (whole === start || (whole > start + 1 && words.getUint8(start) === ZERO)) return start;
+  if (words.getUint8(whole) !== POINT) return whole;
+  const end = digitsEnd(words, (whole + 1) | 0);
+  return end > whole + 1 ? end : start;
+};
 
 /** The scanner has checked the escapes. */
 export const jsonSyntax: Syntax = { marks: "point", unescape: (raw) => JSON.parse(`"${raw}"`) as string };
@@ -146,7 +156,7 @@ export class JsonTokens extends Scanner {
     const first = words.getUint8(start) === MINUS ? (start + 1) | 0 : start;
     let at = words.getUint8(first) === ZERO ? (first + 1) | 0 : digitsEnd(words, first);
     if (at === first) throw this.unexpected(at, at === start ? "a value" : "a digit");
-    if (words.getUint8(at) === 46) at = this.digits((at + 1) | 0);
+    if (words.getUint8(at) === POINT) at = this.digits((at + 1) | 0);
     if ((words.getUint8(at) | 32) === 101) at = this.exponent(at + 1);
     if (at === length && !this.window.ended) throw this.ranOut();
     this.flags = TEXT | NUMBER;

@@ -13,6 +13,8 @@ export class Name extends Spelling {
   declare readonly member: Member | undefined;
   /** Its XML prefix, or "". */
   declare readonly prefix: string;
+  /** The offset of its member, if that is a leaf; else -1. */
+  declare readonly leaf: number;
   declare next: Name;
   declare other: Name;
 
@@ -20,6 +22,7 @@ export class Name extends Spelling {
     super(bytes);
     this.member = member;
     this.prefix = prefix;
+    this.leaf = member?.isLeaf ? member.offset : -1;
     this.next = next ?? this;
     this.other = next ?? this;
   }
