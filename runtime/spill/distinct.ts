@@ -3,7 +3,7 @@ import { loadDriver } from "../connectors/driver.js";
 import type { Run } from "../process/run.js";
 import { sqliteFailure } from "../store/sqlite.js";
 import type { Key } from "../values/compare.js";
-import { Budget } from "./value-file.js";
+import { Budget } from "./budget.js";
 
 /** Runs `distinct by`: lets the first document of each key through. Past the memory budget, newer keys are kept in SQLite. */
 export class Distinct {

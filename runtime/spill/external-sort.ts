@@ -1,84 +1,80 @@
-import { Budget, ValueFile } from "./value-file.js";
+import { ByteBuffer } from "../formats/writing/byte-buffer.js";
+import { limits } from "../limits.js";
+import { HEAD_BYTES, keySizeAt, mergedPages, PADDING, sortedPages } from "./entries.js";
+import { putKey } from "./key-bytes.js";
+import { PageFile } from "./page-file.js";
+import { ValueCodec, ValueReader } from "./value-bytes.js";
 
 /** This many sorted files are merged at a time, which bounds the pages in memory. */
 const MERGE_WIDTH = 256;
-const PAGE_VALUES = 1024;
+/** What sorting an entry takes beside its bytes. */
+const BYTES_PER_ENTRY = 8;
+/** A buffer's positions are 32-bit integers. */
+const LARGEST_PART_BYTES = 1 << 30;
 
-interface Head<T> {
-  readonly pages: Iterator<T[]>;
-  readonly rank: number;
-  page: T[];
-  index: number;
-}
-
-/** Merges sorted files through a heap. Of equal values, that of the earlier file comes first. */
-function* merged<T>(files: readonly ValueFile<T>[], compare: (a: T, b: T) => number): Generator<T[]> {
-  const precedes = (a: Head<T>, b: Head<T>): boolean =>
-    (compare(a.page[a.index], b.page[b.index]) || a.rank - b.rank) < 0;
-  const heap = files.map((file, rank): Head<T> => {
-    const pages = file.read();
-    return { pages, rank, page: pages.next().value as T[], index: 0 };
-  });
-  heap.sort((a, b) => (precedes(a, b) ? -1 : 1));
+function* merged(files: readonly PageFile[]): Generator<Buffer> {
   try {
-    while (heap.length > 0) {
-      const page: T[] = [];
-      while (heap.length > 0 && page.length < PAGE_VALUES) {
-        let head = heap[0];
-        page.push(head.page[head.index++]);
-        if (head.index === head.page.length) {
-          const next = head.pages.next();
-          if (!next.done) Object.assign(head, { page: next.value, index: 0 });
-          else if (((head = heap.pop()!), heap.length === 0)) break;
-        }
-        let at = 0;
-        for (let child = 1; child < heap.length; at = child, child = 2 * at + 1) {
-          if (child + 1 < heap.length && precedes(heap[child + 1], heap[child])) child++;
-          if (!precedes(heap[child], head)) break;
-          heap[at] = heap[child];
-        }
-        heap[at] = head;
-      }
-      yield page;
-    }
+    yield* mergedPages(files.map((file) => file.read()));
   } finally {
     for (const file of files) file.clear();
   }
 }
 
-/** A stable sort that moves sorted parts to disk when memory is past its budget. */
+/** A stable sort that holds its values as bytes, and moves sorted parts to disk when they are past the memory budget. */
 export class ExternalSort<T> {
-  private values: T[] = [];
-  private readonly files: ValueFile<T>[] = [];
-  private readonly budget = new Budget();
+  private readonly codec = new ValueCodec();
+  private readonly files: PageFile[] = [];
+  private entries = new ByteBuffer();
+  private count = 0;
 
-  constructor(private readonly compare: (a: T, b: T) => number) {}
+  constructor(private readonly descending: readonly boolean[]) {}
 
-  add(value: T): void {
-    this.values.push(value);
-    if (this.budget.isFullWith(value)) this.spill();
+  add(keys: readonly unknown[], value: T): void {
+    const { entries, descending } = this;
+    const start = entries.position;
+    entries.reserve(HEAD_BYTES);
+    entries.position += HEAD_BYTES;
+    for (let index = 0; index < keys.length; index++) putKey(entries, keys[index], descending[index]);
+    const keySize = entries.position - start - HEAD_BYTES;
+    this.codec.put(entries, value);
+    entries.reserve(PADDING);
+    entries.view.setInt32(start, entries.position - start, true);
+    entries.view.setInt32(start + 4, keySize, true);
+    const size = entries.position + ++this.count * BYTES_PER_ENTRY;
+    if (size > limits.memoryBytes || size > LARGEST_PART_BYTES) this.spill();
   }
 
   /** The values in order, a page at a time. */
   *sorted(): Generator<T[]> {
-    if (this.files.length === 0) return yield this.values.sort(this.compare);
-    if (this.values.length > 0) this.spill();
+    for (const page of this.pages()) yield this.valuesOf(page);
+  }
+
+  private valuesOf(page: Buffer): T[] {
+    const reader = new ValueReader(this.codec, page);
+    const values: T[] = [];
+    while (reader.position < page.length - PADDING) {
+      reader.position += HEAD_BYTES + keySizeAt(reader.view, reader.position);
+      values.push(reader.read() as T);
+    }
+    return values;
+  }
+
+  private pages(): Iterable<Buffer> {
+    if (this.files.length === 0) return sortedPages(this.entries, this.count);
+    this.spill();
+    this.entries = new ByteBuffer();
     let { files } = this;
     while (files.length > MERGE_WIDTH) {
-      const fewer: ValueFile<T>[] = [];
-      for (let start = 0; start < files.length; start += MERGE_WIDTH) {
-        const file = new ValueFile<T>();
-        for (const page of merged(files.slice(start, start + MERGE_WIDTH), this.compare)) file.append(page);
-        fewer.push(file);
-      }
+      const fewer: PageFile[] = [];
+      for (let start = 0; start < files.length; start += MERGE_WIDTH)
+        fewer.push(new PageFile(merged(files.slice(start, start + MERGE_WIDTH))));
       files = fewer;
     }
-    yield* merged(files, this.compare);
+    return merged(files);
   }
 
   private spill(): void {
-    this.files.push(new ValueFile(this.values.sort(this.compare)));
-    this.values = [];
-    this.budget.reset();
+    this.files.push(new PageFile(sortedPages(this.entries, this.count)));
+    this.entries.position = this.count = 0;
   }
 }

@@ -1,13 +1,19 @@
 import { pagedSource, type Source } from "../documents/source.js";
+import { ByteBuffer } from "../formats/writing/byte-buffer.js";
 import type { Sink } from "../process/sinks.js";
-import { Budget, ValueFile } from "./value-file.js";
+import { Budget } from "./budget.js";
+import { PAGE_BYTES, PageFile } from "./page-file.js";
+import { ValueCodec, ValueReader } from "./value-bytes.js";
 
 /** A gathered list that is only looped over and counted, and so can wait on disk when it is past the memory budget. */
 export class Gathered<T> implements Sink<T> {
   length = 0;
   private recent: T[] = [];
-  private earlier: ValueFile<T> | undefined;
+  private earlier: PageFile | undefined;
   private readonly budget = new Budget();
+
+  /** Forks share the codec, so that their pages can be taken over. */
+  constructor(private readonly codec = new ValueCodec()) {}
 
   push(value: T): void {
     this.length++;
@@ -16,7 +22,7 @@ export class Gathered<T> implements Sink<T> {
   }
 
   fork(): Gathered<T> {
-    return new Gathered();
+    return new Gathered(this.codec);
   }
 
   merge(fork: Gathered<T>): void {
@@ -42,14 +48,24 @@ export class Gathered<T> implements Sink<T> {
   }
 
   private *pages(): Generator<T[]> {
-    yield* this.earlier?.read() ?? [];
+    for (const page of this.earlier?.read() ?? []) {
+      const reader = new ValueReader(this.codec, page);
+      const values: T[] = [];
+      while (reader.position < page.length) values.push(reader.read() as T);
+      yield values;
+    }
     yield this.recent;
   }
 
-  private spill(): ValueFile<T> {
-    (this.earlier ??= new ValueFile()).append(this.recent);
+  private spill(): PageFile {
+    const file = (this.earlier ??= new PageFile());
+    const page = new ByteBuffer();
+    this.recent.forEach((value, index, { length }) => {
+      this.codec.put(page, value);
+      if (page.position >= PAGE_BYTES || index === length - 1) file.append(page.take(page.position));
+    });
     this.recent = [];
     this.budget.reset();
-    return this.earlier;
+    return file;
   }
 }

@@ -1,7 +1,7 @@
 import { pagedSource, type Source } from "../documents/source.js";
 import { compare, type Key } from "../values/compare.js";
 import { ExternalSort } from "./external-sort.js";
-import { Budget } from "./value-file.js";
+import { Budget } from "./budget.js";
 
 /** A key and its totals. */
 export type GroupEntry<Totals> = [key: Key, totals: Totals];
@@ -35,10 +35,9 @@ export class Groups<Totals> {
   add(key: Key, totals: Totals): Totals {
     if (this.late === undefined) {
       this.groups.set(key, totals);
-      if (this.budget.isFullWith([String(key), totals]))
-        this.late = new ExternalSort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
+      if (this.budget.isFullWith([String(key), totals])) this.late = new ExternalSort([false]);
     } else {
-      if (this.open !== undefined) this.late.add(this.open);
+      if (this.open !== undefined) this.late.add([this.open[0]], this.open);
       this.open = [`${typeof key} ${String(key)}`, this.seen++, totals];
     }
     return totals;
@@ -65,19 +64,19 @@ export class Groups<Totals> {
     yield [...this.groups.values()];
     this.groups.clear();
     if (this.late === undefined || this.open === undefined) return;
-    this.late.add(this.open);
-    const whole = new ExternalSort<Late<Totals>>((a, b) => a[1] - b[1]);
+    this.late.add([this.open[0]], this.open);
+    const whole = new ExternalSort<Late<Totals>>([false]);
     let group: Late<Totals> | undefined;
     for (const page of this.late.sorted()) {
       for (const entry of page) {
         if (group?.[0] === entry[0]) this.combine.merge(group[2], entry[2]);
         else {
-          if (group !== undefined) whole.add(group);
+          if (group !== undefined) whole.add([group[1]], group);
           group = entry;
         }
       }
     }
-    whole.add(group!);
+    whole.add([group![1]], group!);
     for (const page of whole.sorted()) yield page.map(([, , totals]) => totals);
   }
 }

@@ -81,12 +81,13 @@ export function compareText(a: string, b: string): number {
   for (let position = 0; position < length; position++) {
     const left = a.charCodeAt(position);
     const right = b.charCodeAt(position);
-    if (left !== right) return rank(left) < rank(right) ? -1 : 1;
+    if (left !== right) return unitRank(left) < unitRank(right) ? -1 : 1;
   }
   return Math.sign(a.length - b.length);
 }
 
-function rank(code: number): number {
+/** Orders UTF-16 units as the code points that they are part of. */
+export function unitRank(code: number): number {
   return (code & 0xf800) === 0xd800 ? code + 0x10000 : code;
 }
 

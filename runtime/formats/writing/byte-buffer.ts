@@ -85,7 +85,8 @@ const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byt
 export class ByteBuffer {
   bytes: Buffer = Buffer.allocUnsafe(FIRST_CAPACITY);
   position = 0;
-  private view = viewOf(this.bytes);
+  /** The same memory as `bytes`. */
+  view = viewOf(this.bytes);
   private limit = FIRST_CAPACITY - SLACK;
 
   /** Makes room for `count` more bytes. It may replace `bytes`. */

@@ -1,0 +1,32 @@
+import { limits } from "../limits.js";
+import { packValue } from "../values/codec.js";
+
+/** Objects take about this many times the characters of their packed form, and each has a head. */
+const BYTES_PER_CHARACTER = 2;
+const BYTES_PER_VALUE = 96;
+const SAMPLE_EVERY = 64;
+/** Values this heavy are all weighed. */
+const HEAVY_BYTES = 32 * 1024;
+
+/** Says when the values that a step holds are past the memory budget. It weighs a sample of them. */
+export class Budget {
+  private count = 0;
+  private weight = 0;
+  private used = 0;
+
+  /** Notes one more value. Values that hold a document cannot go to disk, and never fill the budget. */
+  isFullWith(value: unknown): boolean {
+    if (this.weight >= 0 && (this.count++ % SAMPLE_EVERY === 0 || this.weight > HEAVY_BYTES)) {
+      try {
+        this.weight = BYTES_PER_VALUE + BYTES_PER_CHARACTER * JSON.stringify([packValue(value)]).length;
+      } catch {
+        this.weight = -1;
+      }
+    }
+    return (this.used += this.weight) > limits.memoryBytes && this.weight > 0;
+  }
+
+  reset(): void {
+    this.used = 0;
+  }
+}
