@@ -9,6 +9,7 @@ import { ALL_DRIVERS, Driver, withDrivers } from "../support/sql/contract-writes
 import { sqlContract } from "../support/sql/contract.js";
 import { database, failureOf, plain, profile, site, statement } from "../support/sql/harness.js";
 import { serverFaults } from "../support/sql/server-faults.js";
+import { serverTls } from "../support/sql/server-tls.js";
 import { MYSQL_TYPES } from "../support/sql/subjects.js";
 
 const tls = makeCertificate("mysql");
@@ -38,22 +39,14 @@ describe("on an app's pool", () =>
   sqlContract({ ...subject, connection: () => ({ url: "mysql://", client: appPool }) }));
 describe("faults", () => serverFaults(subject, () => server, "\x03commit"));
 
-test("TLS checks the server's certificate", async () => {
-  const cipher = async (options) =>
-    (
-      await database({ url: `${server.url}?${options}` }).rows(
-        profile({ value: "text" }),
-        "show status like 'Ssl_cipher'",
-      )
-    )[0].value;
-  expect(await cipher(`sslmode=verify-full&sslrootcert=${tls.certificate}`)).not.toBe("");
-  expect(await cipher("sslmode=no-verify")).not.toBe("");
-  expect(await cipher("sslmode=disable")).toBe("");
-  expect(await failureOf(cipher("sslmode=require"))).toMatchObject({
-    kind: "broken",
-    message: expect.stringContaining("certificate"),
-  });
-});
+describe("TLS", () =>
+  serverTls({
+    server: () => server,
+    certificate: tls.certificate,
+    startWithoutTls: startMariadb,
+    isEncrypted:
+      "select variable_value <> '' as value from information_schema.session_status where variable_name = 'Ssl_cipher'",
+  }));
 
 test("a procedure gives its rows or its out values", async () => {
   const shop = database(subject.connection());

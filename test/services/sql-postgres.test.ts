@@ -9,6 +9,7 @@ import { ALL_DRIVERS, Driver, withDrivers } from "../support/sql/contract-writes
 import { sqlContract } from "../support/sql/contract.js";
 import { database, failureOf, profile, site, statement } from "../support/sql/harness.js";
 import { serverFaults } from "../support/sql/server-faults.js";
+import { serverTls } from "../support/sql/server-tls.js";
 import { POSTGRES_TYPES } from "../support/sql/subjects.js";
 
 const tls = makeCertificate("postgres");
@@ -38,20 +39,13 @@ describe("on an app's pool", () =>
   sqlContract({ ...subject, connection: () => ({ url: "postgres://", client: appPool }) }));
 describe("faults", () => serverFaults(subject, () => server, "d99\t"));
 
-test("TLS checks the server's certificate", async () => {
-  const encrypted = (options) =>
-    database({ url: `${server.url}?${options}` }).rows(
-      profile({ ssl: "bool" }),
-      "select ssl from pg_stat_ssl where pid = pg_backend_pid()",
-    );
-  expect(await encrypted(`sslmode=verify-full&sslrootcert=${tls.certificate}`)).toEqual([{ ssl: true }]);
-  expect(await encrypted("sslmode=no-verify")).toEqual([{ ssl: true }]);
-  expect(await encrypted("sslmode=disable")).toEqual([{ ssl: false }]);
-  expect(await failureOf(encrypted("sslmode=require"))).toMatchObject({
-    kind: "broken",
-    message: expect.stringContaining("certificate"),
-  });
-});
+describe("TLS", () =>
+  serverTls({
+    server: () => server,
+    certificate: tls.certificate,
+    startWithoutTls: startPostgres,
+    isEncrypted: "select ssl as value from pg_stat_ssl where pid = pg_backend_pid()",
+  }));
 
 test("procedures give their out values, and functions their rows", async () => {
   const shop = database(subject.connection());

@@ -1,8 +1,8 @@
-import { isIPv4 } from "node:net";
 import { Readable } from "node:stream";
 import type SmtpConnection from "nodemailer/lib/smtp-connection";
 import { Failure } from "../../failure.js";
 import { loadDriver } from "../driver.js";
+import { isLoopback } from "../loopback.js";
 import type { Composed, MailSession } from "./message.js";
 import { refusal, type Sent, smtpFailure } from "./smtp-errors.js";
 
@@ -26,7 +26,7 @@ export interface Transport {
 
 /** When TLS is a must, and when its certificate is checked. Loopback may have plain text, so it may have any certificate. */
 export function securityOf({ host, secure, user, ca }: SmtpSettings): SmtpConnection.Options {
-  const loopback = host.toLowerCase() === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
+  const loopback = isLoopback(host);
   const strict = secure || ca !== undefined;
   return {
     secure,

@@ -1,7 +1,5 @@
 /** Reads a server's URL. No message here repeats it, because it may hold a password. */
-import { readFileSync } from "node:fs";
-import { checkServerIdentity, type ConnectionOptions } from "node:tls";
-import { Failure, messageOf } from "../../failure.js";
+import { Failure } from "../../failure.js";
 import type { SqlOptions } from "./back-end.js";
 
 const DEFAULT_POOL_SIZE = 10;
@@ -23,10 +21,8 @@ export interface Address {
   readonly options: ReadonlyMap<string, string>;
 }
 
-const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
-
-/** The options that `tlsOf` reads. */
-export const TLS_OPTIONS = ["sslmode", "ssl", "sslrootcert", "ssl-ca", "sslcert", "sslkey"];
+/** A name or value without the case, `-` and `_` in which vendors differ. */
+export const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
 
 /** Refuses an option that is not known: a misspelt one could leave a connection unencrypted. */
 function urlOptions(query: string, known: readonly string[]): Map<string, string> {
@@ -76,32 +72,5 @@ export function addressOf(
     poolSize,
     target: `${server} at ${host}:${port}/${database ?? ""}`,
     options,
-  };
-}
-
-function fileOf(path: string | undefined): Buffer | undefined {
-  try {
-    return path === undefined ? undefined : readFileSync(path);
-  } catch (thrown) {
-    throw new Failure("broken", `cannot read a TLS file of the database URL: ${messageOf(thrown)}`);
-  }
-}
-
-/** The TLS settings of a URL: false if it turns TLS off, undefined if it says nothing. Only `no-verify` trusts any server. */
-export function tlsOf({ options, host }: Address): ConnectionOptions | false | undefined {
-  const ca = fileOf(options.get("sslrootcert") ?? options.get("sslca"));
-  const files = { ca, cert: fileOf(options.get("sslcert")), key: fileOf(options.get("sslkey")) };
-  const mode = options.get("sslmode") ?? options.get("ssl") ?? ((ca ?? files.cert) && "require");
-  if (mode === undefined) return undefined;
-  if (/^(disabled?|false|0)$/.test(plain(mode))) return false;
-  if (plain(mode) === "noverify") return { ...files, rejectUnauthorized: false };
-  if (plain(mode) === "verifyca") return { ...files, rejectUnauthorized: true, checkServerIdentity: () => undefined };
-  if (!/^(required?|verifyfull|verifyidentity|true|1)$/.test(plain(mode))) {
-    throw new Failure("broken", `sslmode is ${mode}; use disable, no-verify, verify-ca, require or verify-full`);
-  }
-  return {
-    ...files,
-    rejectUnauthorized: true,
-    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
   };
 }

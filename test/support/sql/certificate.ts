@@ -7,7 +7,7 @@ import { join } from "node:path";
 export function makeCertificate(account: string): { folder: string; certificate: string; key: string } {
   const folder = mkdtempSync(join(tmpdir(), "flowc-tls-"));
   const [certificate, key] = [join(folder, "server.crt"), join(folder, "server.key")];
-  const names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"];
+  const names = ["-subj", "/CN=test server", "-addext", "subjectAltName=IP:127.0.0.1"];
   const args = [
     "req",
     "-x509",

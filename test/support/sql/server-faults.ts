@@ -14,7 +14,9 @@ export function serverFaults(subject: Subject, server: () => DatabaseServer, las
   async function throughProxy() {
     const proxy = await startCuttingProxy(server().port);
     onTestFinished(() => proxy.close());
-    return { proxy, remote: database({ url: server().url.replace(`:${server().port}/`, `:${proxy.port}/`) }) };
+    // The proxy finds its place by what is sent.
+    const url = `${server().url.replace(`:${server().port}/`, `:${proxy.port}/`)}?sslmode=disable`;
+    return { proxy, remote: database({ url }) };
   }
 
   test("a batch that is cut in the middle writes nothing, and the next one goes through", async () => {

@@ -2,10 +2,11 @@ import { setTimeout } from "node:timers/promises";
 import type mssql from "mssql";
 import { Failure, messageOf } from "../../../failure.js";
 import { loadDriver } from "../../driver.js";
-import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
 import type { BackEnd, Cell, Change, SqlOptions } from "../back-end.js";
 import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
 import { Gate } from "../gate.js";
+import { TLS_OPTIONS, tlsOf } from "../tls.js";
 import { changeInPieces, countHits, joinParts, piecesOf, slotsOf } from "../write-sql.js";
 import { call, findTables } from "./catalog.js";
 import { mssqlDialect } from "./dialect.js";
@@ -71,9 +72,9 @@ function changeByJoin(link: MssqlLink, change: Change): Promise<number[]> {
 
 function configOf(address: Address): mssql.config {
   const { host, port, database, user, password, poolSize, options } = address;
-  const tls = tlsOf(address);
-  const { ca, cert, key, rejectUnauthorized = true } = tls || {};
-  if (/ca$/i.test(options.get("sslmode") ?? "")) throw new Failure("broken", "SQL Server has no sslmode verify-ca");
+  const { mode, settings } = tlsOf(address, "verify-full");
+  const { ca, cert, key, rejectUnauthorized = true } = settings ?? {};
+  if (mode === "verify-ca" || mode === "prefer") throw new Failure("broken", `SQL Server has no sslmode ${mode}`);
   const instanceName = options.get("instance");
   return {
     server: host,
@@ -89,7 +90,7 @@ function configOf(address: Address): mssql.config {
       instanceName,
       appName: "flowc",
       useUTC: true,
-      encrypt: tls !== false && options.get("encrypt")?.toLowerCase() !== "false",
+      encrypt: mode !== "disable" && options.get("encrypt")?.toLowerCase() !== "false",
       trustServerCertificate: !rejectUnauthorized || options.get("trustservercertificate")?.toLowerCase() === "true",
       cryptoCredentialsDetails: { ca, cert, key },
     },

@@ -1,9 +1,11 @@
+import { createConnection, type Socket } from "node:net";
 import type mysql from "mysql2";
 import { loadDriver } from "../../driver.js";
-import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
 import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
 import { Gate } from "../gate.js";
+import { securedLinks, TLS_OPTIONS, tlsOf, usualMode } from "../tls.js";
 import { changeByJoin } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
 import { mysqlDialect } from "./dialect.js";
@@ -63,10 +65,12 @@ function giveBack(connection: mysql.PoolConnection, discard: boolean): void {
   (connection as unknown as { stream: { destroy(): void } }).stream.destroy();
 }
 
-function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
+/** The driver tells TLS no host if that is an IP address. Node then takes the socket's, and failing that `localhost`. */
+const socketTo = ({ host, port }: Address): Socket =>
+  Object.assign(createConnection({ host, port, noDelay: true, keepAlive: true }), { _host: host });
+
+function poolOf(driver: typeof mysql, address: Address, ssl: mysql.SslOptions | undefined): Links<MysqlLink> {
   const { host, port, database, user, password, poolSize, options, target } = address;
-  const tls = tlsOf(address);
-  const verifyIdentity = !/ca$/i.test(options.get("sslmode") ?? "");
   const pool = driver.createPool({
     host,
     port,
@@ -74,7 +78,8 @@ function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
     user,
     password,
     socketPath: options.get("socket"),
-    ssl: tls ? ({ ...tls, verifyIdentity } as mysql.SslOptions) : undefined,
+    stream: ssl?.verifyIdentity && !options.has("socket") ? () => socketTo(address) : undefined,
+    ssl,
     charset: "utf8mb4",
     connectTimeout: CONNECT_MILLISECONDS,
     connectionLimit: poolSize,
@@ -105,6 +110,14 @@ function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
     connect,
     close: () => new Promise((resolve) => pool.end(() => resolve())),
   };
+}
+
+function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
+  const tls = tlsOf(address, usualMode(address, "prefer"));
+  const verifyIdentity = tls.mode === "verify-full";
+  return securedLinks(tls, (settings) =>
+    poolOf(driver, address, settings && ({ ...settings, verifyIdentity } as mysql.SslOptions)),
+  );
 }
 
 /** An app's connection gets its settings back after each use. */

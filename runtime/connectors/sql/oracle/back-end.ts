@@ -1,10 +1,11 @@
 import type oracledb from "oracledb";
 import { Failure } from "../../../failure.js";
 import { loadDriver } from "../../driver.js";
-import { type Address, addressOf, CONNECT_MILLISECONDS, tlsOf } from "../address.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
 import type { BackEnd, Cell, SqlOptions } from "../back-end.js";
 import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
 import { Gate } from "../gate.js";
+import { tlsOf, usualMode, withTlsAdvice } from "../tls.js";
 import { changeInPieces, insertStatement, piecesOf } from "../write-sql.js";
 import { call, findTables } from "./catalog.js";
 import { oracleDialect } from "./dialect.js";
@@ -29,17 +30,21 @@ function judge(thrown: unknown): Verdict {
   return VERDICTS.get(errorNum) ?? (Math.floor(errorNum / 1000) === 20 ? "rejected" : "broken");
 }
 
-function attributesOf(address: Address): oracledb.PoolAttributes {
+const TLS_ADVICE = "use the port of a TCPS listener, with a wallet if need be, or add sslmode=disable to the URL";
+
+/** The settings of a pool. A listener has TLS or not by its port, so there is nothing to negotiate. */
+export function attributesOf(address: Address): oracledb.PoolAttributes {
   const { host, port, database = "", user, password, poolSize, options } = address;
-  const tls = tlsOf(address);
-  if (tls && !tls.rejectUnauthorized) throw new Failure("broken", "Oracle has no sslmode no-verify; give it a wallet");
-  const protocol = tls || (tls === undefined && options.has("wallet")) ? "tcps" : "tcp";
+  const { mode } = tlsOf(address, options.has("wallet") ? "verify-full" : usualMode(address, "disable"));
+  if (mode === "no-verify" || mode === "prefer")
+    throw new Failure("broken", `Oracle has no sslmode ${mode}; give it a wallet`);
+  const protocol = mode === "disable" ? "tcp" : "tcps";
   return {
     user,
     password,
     connectString: `${protocol}://${host.includes(":") ? `[${host}]` : host}:${port}/${database}`,
     walletLocation: options.get("wallet"),
-    sslServerDNMatch: !/ca$/i.test(options.get("sslmode") ?? ""),
+    sslServerDNMatch: mode !== "verify-ca",
     transportConnectTimeout: CONNECT_MILLISECONDS / 1000,
     poolMin: 0,
     poolMax: poolSize,
@@ -64,8 +69,12 @@ export function openOracle(options: SqlOptions, client: unknown): BackEnd<Oracle
     }));
   }
   async function connect(): Promise<OracleLink> {
-    const pool = lent ?? (await ownPool());
-    return new OracleLink(driver, await pool.getConnection());
+    if (lent !== undefined) return new OracleLink(driver, await lent.getConnection());
+    try {
+      return new OracleLink(driver, await (await ownPool()).getConnection());
+    } catch (thrown) {
+      throw withTlsAdvice(thrown, TLS_ADVICE);
+    }
   }
   return {
     target: address?.target ?? "Oracle through the app's client",

@@ -1,8 +1,10 @@
+import type { ConnectionOptions } from "node:tls";
 import type pg from "pg";
 import { loadDriver } from "../../driver.js";
-import { type Address, addressOf, CONNECT_MILLISECONDS, TLS_OPTIONS, tlsOf } from "../address.js";
+import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
 import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { Gate } from "../gate.js";
+import { securedLinks, TLS_OPTIONS, tlsOf, usualMode } from "../tls.js";
 import { changeByArrays, copyInto, copyRows } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
 import { postgresDialect } from "./dialect.js";
@@ -15,7 +17,7 @@ const OPTIONS = [...TLS_OPTIONS, "host", "options", "application_name", "connect
 const SETTINGS =
   "set timezone = 'UTC'; set datestyle = 'ISO'; set intervalstyle = 'postgres'; set client_encoding = 'UTF8'";
 
-function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
+function poolOf(driver: typeof pg, address: Address, tls: ConnectionOptions | undefined): Links<PostgresLink> {
   const { host, port, database, user, password, poolSize, options, target } = address;
   const pool = new driver.Pool({
     host,
@@ -23,7 +25,7 @@ function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
     database,
     user,
     password,
-    ssl: tlsOf(address),
+    ssl: tls ?? false,
     enableChannelBinding: options.get("channelbinding") !== "disable",
     options: options.get("options"),
     application_name: options.get("applicationname") ?? "flowc",
@@ -46,6 +48,13 @@ function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
     return link;
   }
   return { target, gate: new Gate(poolSize), connect, close: () => pool.end() };
+}
+
+function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
+  const usual = usualMode(address, "prefer");
+  // As in PostgreSQL's own client, the variable does not apply to a socket.
+  const tls = tlsOf(address, usual === "disable" ? usual : process.env.PGSSLMODE || usual);
+  return securedLinks(tls, (settings) => poolOf(driver, address, settings));
 }
 
 function lent(driver: typeof pg, client: pg.Pool | pg.Client): Links<PostgresLink> {
