@@ -4,7 +4,6 @@ import { checkServerIdentity, type ConnectionOptions } from "node:tls";
 import { Failure, messageOf } from "../../failure.js";
 import { isLoopback } from "../loopback.js";
 import { type Address, plain } from "./address.js";
-import type { Link, Links } from "./back-end.js";
 
 /** The options that `tlsOf` reads. */
 export const TLS_OPTIONS = ["sslmode", "ssl", "sslrootcert", "ssl-ca", "sslcert", "sslkey"];
@@ -68,14 +67,20 @@ export function withTlsAdvice(thrown: unknown, advice: string): unknown {
 
 const NO_TLS = /server does not support (SSL|secure) connection/i;
 
+/** Gives connections until it is closed. */
+export interface Pool<Connection> {
+  connect(): Promise<Connection>;
+  close(): Promise<void>;
+}
+
 /** A pool that is opened with these settings. Under `prefer`, one without TLS takes over if the server has none. */
-export function securedLinks<L extends Link>(
+export function securedPool<Connection>(
   { mode, settings }: Tls,
-  open: (settings: ConnectionOptions | undefined) => Links<L>,
-): Links<L> {
+  open: (settings: ConnectionOptions | undefined) => Pool<Connection>,
+): Pool<Connection> {
   const first = open(settings);
-  let unencrypted: Links<L> | undefined;
-  async function connect(): Promise<L> {
+  let unencrypted: Pool<Connection> | undefined;
+  async function connect(): Promise<Connection> {
     if (unencrypted !== undefined) return unencrypted.connect();
     try {
       return await first.connect();
@@ -90,5 +95,8 @@ export function securedLinks<L extends Link>(
       );
     }
   }
-  return { ...first, connect, close: async () => void (await Promise.all([first.close(), unencrypted?.close()])) };
+  async function close(): Promise<void> {
+    await Promise.all([first.close(), unencrypted?.close()]);
+  }
+  return { connect, close };
 }

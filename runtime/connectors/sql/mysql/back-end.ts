@@ -5,7 +5,7 @@ import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
 import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { isNetworkError, partsOf, type Verdict, verdictTable } from "../errors.js";
 import { Gate } from "../gate.js";
-import { securedLinks, TLS_OPTIONS, tlsOf, usualMode } from "../tls.js";
+import { type Pool, securedPool, TLS_OPTIONS, tlsOf, usualMode } from "../tls.js";
 import { changeByJoin } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
 import { mysqlDialect } from "./dialect.js";
@@ -69,8 +69,8 @@ function giveBack(connection: mysql.PoolConnection, discard: boolean): void {
 const socketTo = ({ host, port }: Address): Socket =>
   Object.assign(createConnection({ host, port, noDelay: true, keepAlive: true }), { _host: host });
 
-function poolOf(driver: typeof mysql, address: Address, ssl: mysql.SslOptions | undefined): Links<MysqlLink> {
-  const { host, port, database, user, password, poolSize, options, target } = address;
+function poolOf(driver: typeof mysql, address: Address, ssl: mysql.SslOptions | undefined): Pool<MysqlLink> {
+  const { host, port, database, user, password, poolSize, options } = address;
   const pool = driver.createPool({
     host,
     port,
@@ -105,8 +105,6 @@ function poolOf(driver: typeof mysql, address: Address, ssl: mysql.SslOptions | 
     return configured(link, setUp);
   }
   return {
-    target,
-    gate: new Gate(poolSize),
     connect,
     close: () => new Promise((resolve) => pool.end(() => resolve())),
   };
@@ -115,9 +113,10 @@ function poolOf(driver: typeof mysql, address: Address, ssl: mysql.SslOptions | 
 function ownPool(driver: typeof mysql, address: Address): Links<MysqlLink> {
   const tls = tlsOf(address, usualMode(address, "prefer"));
   const verifyIdentity = tls.mode === "verify-full";
-  return securedLinks(tls, (settings) =>
+  const pool = securedPool(tls, (settings) =>
     poolOf(driver, address, settings && ({ ...settings, verifyIdentity } as mysql.SslOptions)),
   );
+  return { ...pool, target: address.target, gate: new Gate(address.poolSize) };
 }
 
 /** An app's connection gets its settings back after each use. */

@@ -1,40 +1,21 @@
-import type { ConnectionOptions } from "node:tls";
 import type pg from "pg";
 import { loadDriver } from "../../driver.js";
-import { type Address, addressOf, CONNECT_MILLISECONDS } from "../address.js";
+import type { Address } from "../address.js";
 import type { BackEnd, Links, SqlOptions } from "../back-end.js";
 import { Gate } from "../gate.js";
-import { securedLinks, TLS_OPTIONS, tlsOf, usualMode } from "../tls.js";
 import { changeByArrays, copyInto, copyRows } from "./bulk.js";
 import { call, findTables } from "./catalog.js";
 import { postgresDialect } from "./dialect.js";
 import { judgePostgres } from "./errors.js";
 import { PostgresLink } from "./link.js";
-
-const OPTIONS = [...TLS_OPTIONS, "host", "options", "application_name", "connect_timeout", "channel_binding"];
+import { postgresAddress, postgresPool } from "./pool.js";
 
 /** Keeps results from depending on how the server was set up. */
 const SETTINGS =
   "set timezone = 'UTC'; set datestyle = 'ISO'; set intervalstyle = 'postgres'; set client_encoding = 'UTF8'";
 
-function poolOf(driver: typeof pg, address: Address, tls: ConnectionOptions | undefined): Links<PostgresLink> {
-  const { host, port, database, user, password, poolSize, options, target } = address;
-  const pool = new driver.Pool({
-    host,
-    port,
-    database,
-    user,
-    password,
-    ssl: tls ?? false,
-    enableChannelBinding: options.get("channelbinding") !== "disable",
-    options: options.get("options"),
-    application_name: options.get("applicationname") ?? "flowc",
-    connectionTimeoutMillis: Number(options.get("connecttimeout")) * 1000 || CONNECT_MILLISECONDS,
-    keepAlive: true,
-    max: poolSize,
-  });
-  // The pool drops an idle connection that has broken, and opens another when one is needed.
-  pool.on("error", () => undefined);
+function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
+  const pool = postgresPool(driver, address);
   const prepared = new WeakSet<pg.PoolClient>();
   async function connect(): Promise<PostgresLink> {
     const client = await pool.connect();
@@ -47,14 +28,7 @@ function poolOf(driver: typeof pg, address: Address, tls: ConnectionOptions | un
     prepared.add(client);
     return link;
   }
-  return { target, gate: new Gate(poolSize), connect, close: () => pool.end() };
-}
-
-function ownPool(driver: typeof pg, address: Address): Links<PostgresLink> {
-  const usual = usualMode(address, "prefer");
-  // As in PostgreSQL's own client, the variable does not apply to a socket.
-  const tls = tlsOf(address, usual === "disable" ? usual : process.env.PGSSLMODE || usual);
-  return securedLinks(tls, (settings) => poolOf(driver, address, settings));
+  return { target: address.target, gate: new Gate(address.poolSize), connect, close: () => pool.close() };
 }
 
 function lent(driver: typeof pg, client: pg.Pool | pg.Client): Links<PostgresLink> {
@@ -72,9 +46,7 @@ function lent(driver: typeof pg, client: pg.Pool | pg.Client): Links<PostgresLin
 export function openPostgres(options: SqlOptions, client: unknown): BackEnd<PostgresLink> {
   const driver = loadDriver<typeof pg>("pg", "PostgreSQL");
   return {
-    ...(client === undefined
-      ? ownPool(driver, addressOf(options, "PostgreSQL", 5432, OPTIONS))
-      : lent(driver, client as pg.Pool | pg.Client)),
+    ...(client === undefined ? ownPool(driver, postgresAddress(options)) : lent(driver, client as pg.Pool | pg.Client)),
     dialect: postgresDialect,
     judge: judgePostgres,
     findTables,
