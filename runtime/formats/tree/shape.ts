@@ -41,6 +41,8 @@ export class Member {
   readonly names = new Names();
   readonly attributes: Member[] = [];
   readonly texts: Member[] = [];
+  /** The `@inline` list whose records each start with the text before an element. */
+  pieces: Member | undefined = undefined;
   /** The offsets of all fields inside it, and of those that are forgotten each time that it opens. */
   readonly below: number[] = [];
   readonly resets: number[] = [];
@@ -175,6 +177,7 @@ class ShapeBuilder {
   spreadInlineLists(): void {
     for (const [owner, list] of this.inlineLists) {
       const { root } = list.shape!;
+      if (root.texts.length > 0) owner.pieces = list;
       for (const member of [...root.names.members.keys()].flatMap((name) => named(root, name))) {
         const own = { inlineList: list, namespace: member.namespace ?? list.namespace };
         adopt(owner, Object.assign(new Member(member.kind, member.name), member, own));

@@ -94,11 +94,13 @@ export class XmlRecordScanner extends XmlTags {
     base: number,
     namespace: string | undefined,
     depth: number,
+    pieces?: Member,
   ): number {
     const { bytes } = this.table;
     const mayHurry = this.doctype === undefined && depth < limits.depth;
     let previous = names?.start;
     let at = start;
+    let textStart = start;
     let flags = 0;
     for (;;) {
       if (bytes[at] !== LESS) {
@@ -114,6 +116,7 @@ export class XmlRecordScanner extends XmlTags {
         flags |= this.flags;
         continue;
       }
+      if (pieces !== undefined) this.piece(pieces, base, textStart, at, flags);
       flags |= HAS_CHILDREN;
       const name = names && this.nameAt(at + 1, names, previous!);
       if (name === undefined) at = this.skip(at + 1, this.name(at + 1), depth + 1);
@@ -122,9 +125,17 @@ export class XmlRecordScanner extends XmlTags {
         at = end < 0 ? this.element(at + 1, name, base, namespace, depth + 1) : end;
         previous = name;
       }
+      textStart = at;
     }
+    if (pieces !== undefined && at > textStart) this.piece(pieces, base, textStart, at, flags);
     this.flags = flags;
     return at;
+  }
+
+  /** Starts a record of an `@inline` list with a run of text, which may be empty. The element after it joins that record. */
+  private piece(list: Member, base: number, start: number, end: number, flags: number): void {
+    const node = this.openRecord(list, this.table.item(base + list.offset), base);
+    this.table.set(node + list.shape!.root.texts[0].offset, start, end, TEXT | (flags & ~HAS_CHILDREN));
   }
 
   /** `element` for the usual case: one field's plain text between plain tags. Gives -1, having set nothing, for any other. */
@@ -195,9 +206,9 @@ export class XmlRecordScanner extends XmlTags {
 
   private inside(start: number, group: Member, base: number, namespace: string | undefined, depth: number): number {
     const { isNil } = this;
-    const { texts } = group;
+    const { texts, pieces } = group;
     this.flags = 0;
-    const end = this.isEmpty ? start : this.content(start, group.names, base, namespace, depth);
+    const end = this.isEmpty ? start : this.content(start, group.names, base, namespace, depth, pieces);
     for (let index = 0; index < texts.length; index++) {
       const { qname } = texts[index];
       const slot = this.slotFor(texts[index], base);

@@ -91,7 +91,9 @@ function placeOf(layout: Layout, field: FieldLayout): { elements: string[]; attr
 }
 
 const hasOwnText = (layout: Layout): boolean =>
-  layout.fields.some((field) => !field.attribute && placeOf(layout, field).elements.length === 0);
+  layout.fields.some((field) =>
+    field.inline ? hasOwnText(field.record!()) : !field.attribute && placeOf(layout, field).elements.length === 0,
+  );
 
 function compileSlots(root: Layout, rootScope: Scope): readonly XmlSlot[] {
   const cached = slotCache<XmlSlot>();
