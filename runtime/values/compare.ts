@@ -5,6 +5,7 @@ import { bufferOf } from "./charset.js";
 import { Decimal } from "./decimal.js";
 import { Duration, Instant } from "./instant.js";
 import { JsonNumber } from "./json-number.js";
+import { entriesOf } from "./key-order.js";
 
 /** A primitive that stands for a value in a Map or a Set. */
 export type Key = string | number | boolean | null;
@@ -34,7 +35,7 @@ function objectKey(value: object): Key {
   const members =
     value instanceof Index
       ? value.entries().map((entry) => `${innerKey(entry.key)}:${innerKey(entry.value)}`)
-      : Object.entries(value).flatMap(([name, member]) =>
+      : entriesOf(value).flatMap(([name, member]) =>
           member === null || member === undefined ? [] : `${innerKey(name)}:${innerKey(member)}`,
         );
   return `${MARK}{${members.sort().join(",")}}`;

@@ -1,7 +1,7 @@
 import { badData, type Failure, quoted, type Site } from "../failure.js";
 import { limits, pastLimitMessage } from "../limits.js";
 import { JSON_NUMBER, JsonNumber } from "./json-number.js";
-import { mayMove, noteOrder } from "./key-order.js";
+import { mayMove, noteEntries } from "./key-order.js";
 import type { Json } from "./json.js";
 
 const WORDS = [true, false, null];
@@ -75,14 +75,15 @@ class Parser {
   private object(depth: number): Json {
     const object: Record<string, Json> = {};
     if (this.take("}")) return object;
-    let order: string[] | undefined;
+    let entries: [string, Json][] | undefined;
     do {
       if (this.peek() !== 34) throw this.unexpected();
       const key = this.string();
       if (!this.take(":")) throw this.unexpected();
       const value = this.value(depth);
-      if (order === undefined && mayMove(key)) noteOrder(object, (order = Object.keys(object)));
-      order?.push(key);
+      if (entries === undefined && (mayMove(key) || Object.hasOwn(object, key)))
+        noteEntries(object, (entries = Object.entries(object)));
+      entries?.push([key, value]);
       // Assigning to this one name would set the prototype.
       if (key === "__proto__")
         Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });

@@ -40,7 +40,7 @@ function scalarJson(value: unknown): null | boolean | string | JsonNumber | unde
   return typeof toJSON === "function" ? String(toJSON.call(value)) : undefined;
 }
 
-function members(value: object): [string, unknown][] {
+function members(value: object): (readonly [string, unknown])[] {
   if (!(value instanceof Index)) return entriesOf(value).filter(([, member]) => member !== undefined);
   return value.entries().map((entry) => {
     const key = toJson(entry.key);

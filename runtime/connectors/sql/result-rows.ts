@@ -5,9 +5,10 @@ import type { Origin } from "../../formats/format.js";
 import { dataName, type FieldLayout, type Layout } from "../../formats/layout.js";
 import { nameOfStep, stepsOf } from "../../formats/paths.js";
 import type { Row } from "../../formats/row.js";
-import { byteClasses, NULL, NUMBER, SLOT, TEXT } from "../../formats/slots.js";
+import { byteClasses, NULL, NUMBER, REPEATED, SLOT, TEXT, VALUE } from "../../formats/slots.js";
 import { Table } from "../../formats/table.js";
 import { type Json, JsonNumber, jsonText, parseJson } from "../../values/json.js";
+import { isRepeated } from "../../values/key-order.js";
 import { orNull } from "../../values/operators.js";
 import type { Cell } from "./back-end.js";
 import type { Result } from "./result.js";
@@ -37,8 +38,14 @@ function setText(table: Table, slot: number, text: string): void {
 const isObject = (value: Json | undefined): value is { [key: string]: Json } =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof JsonNumber);
 
-const memberOf = (value: Json | undefined, name: string): Json | undefined =>
-  isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+/** Stands for a member that its object has more than once. */
+const AMBIGUOUS: Json = {};
+
+function memberOf(value: Json | undefined, name: string): Json | undefined {
+  if (value === AMBIGUOUS) return value;
+  if (!isObject(value) || !Object.hasOwn(value, name)) return undefined;
+  return isRepeated(value, name) ? AMBIGUOUS : value[name];
+}
 
 /** Puts a part of a JSON column in a field that is a record or a list. What has the wrong shape fails when it is read. */
 function setJson(
@@ -50,6 +57,7 @@ function setJson(
 ): void {
   if (value === undefined) return;
   if (value === null) return table.set(slot, 0, 0, NULL);
+  if (value === AMBIGUOUS) return table.set(slot, 0, 0, REPEATED | VALUE);
   if (depth > 0 && Array.isArray(value)) {
     table.list(slot);
     for (const item of value) setJson(table, table.item(slot), item, field, depth - 1);
