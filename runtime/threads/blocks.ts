@@ -24,11 +24,13 @@ export interface Assignment {
   readonly contentType: string | undefined;
 }
 
-/** What a worker made of a block. One in which anything failed or was logged has no `work`, and the main thread does it again. */
+/** What a worker made of some blocks in a row. One in which anything failed or was logged has no `work`, and the main thread does it again. */
 export interface BlockResult {
   readonly block: number;
+  /** The block after the last. */
+  readonly end: number;
   readonly work?: {
-    /** The cursor's state at both ends of the block. */
+    /** The cursor's state at both ends. */
     readonly seam: string;
     readonly lines: number;
     readonly counts: { file: string; line: number; column: number; done: number }[];

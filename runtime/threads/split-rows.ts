@@ -117,13 +117,17 @@ export class SplitRows extends BlockRows {
   private async takeResult(): Promise<boolean> {
     while (!this.results.has(this.block) && !this.isWorkerLost)
       await new Promise<void>((resolve) => (this.wake = resolve));
-    const work = this.results.get(this.block)?.work;
+    const { work, end = 0 } = this.results.get(this.block) ?? {};
     this.results.delete(this.block);
-    if (work === undefined || this.marker === undefined || work.seam !== this.cursor.seam!()) return false;
+    if (work === undefined || this.marker === undefined || work.seam !== this.cursor.seam!()) {
+      if (this.block + 1 < end) this.results.set(this.block + 1, { block: this.block + 1, end });
+      return false;
+    }
     this.split.absorb(work);
     this.cursor.skipLines!(work.lines);
-    this.position = this.end;
-    this.taken++;
+    this.position = this.end = this.file.start(end, this.marker);
+    this.taken += end - this.block;
+    this.block = end - 1;
     return true;
   }
 

@@ -14,6 +14,13 @@ import type { SharedLoop } from "./shared-loop.js";
 
 /** After this many blocks in a row that the main thread had to do again, a worker is only in its way. */
 const MOST_MISSES = 3;
+/** Handing a group to the main thread costs as much as this many documents do, so many groups call for more blocks at a time. */
+const DOCUMENTS_PER_GROUP = 8;
+const FEW_GROUPS = 256;
+/** A worker that would need more blocks at a time than this stops. */
+const LONGEST_SPAN = 16;
+
+type Claim = Pick<BlockResult, "block" | "end">;
 
 /** A cursor that has read the start of the file, and stands between two records. */
 interface Primed {
@@ -40,20 +47,35 @@ function prime(file: BlockFile, { size, blockBytes }: Assignment, profile: Reada
 }
 
 /**
- * The next block for a worker, waiting until one is within reach. It leaves the first free one, so that the main thread has work
- * until this one is done. The last block is the main thread's too, which sees the file's end.
+ * Up to `span` blocks in a row for a worker, waiting until one is within reach. It leaves as many free ones before them, so that
+ * the main thread has work until these are done. The last block is the main thread's too, which sees the file's end.
  */
-function claim({ claims, reach }: Assignment, count: number): number | undefined {
+function claim({ claims, reach }: Assignment, count: number, span: number): Claim | undefined {
+  const takes = (block: number): boolean =>
+    block < count - 1 && Atomics.compareExchange(claims, block + 1, FREE, WORKER) === FREE;
   for (;;) {
     const current = Atomics.load(claims, 0);
-    let left = current + 1;
-    while (Atomics.load(claims, left + 1) === WORKER) left++;
-    for (let block = left + 1; block <= current + reach; block++) {
+    // Near the end, the two share what is left.
+    const most = Math.max(1, Math.min(span, (count - current) >> 2));
+    for (let block = current + 1, left = 0; block <= current + reach * span; block++) {
       if (block >= count - 1) return undefined;
-      if (Atomics.compareExchange(claims, block + 1, FREE, WORKER) === FREE) return block;
+      if (left < most) left += Atomics.load(claims, block + 1) === WORKER ? 0 : 1;
+      else if (takes(block)) {
+        let end = block + 1;
+        while (end < block + most && takes(end)) end++;
+        return { block, end };
+      }
     }
     Atomics.wait(claims, 0, current);
   }
+}
+
+/** How many times as many documents would have paid for handing over their groups. */
+function shortfall(groups: number, documents: number): number {
+  if (groups < FEW_GROUPS) return 0;
+  // Where most documents start a group, the few repeats tell how many keys there are.
+  const keys = 2 * groups > documents ? documents ** 2 / (2 * Math.max(1, documents - groups)) : groups;
+  return (keys * DOCUMENTS_PER_GROUP) / documents;
 }
 
 /** Does blocks until none is left. */
@@ -67,8 +89,9 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
   const sink = result && format && DocumentSink.ofResult(result, format);
   const outlet = sink === undefined ? discarding() : collecting(sink);
   let primed: Primed | undefined;
+  let span = 1;
 
-  async function attempt(block: number): Promise<BlockResult["work"]> {
+  async function attempt({ block, end }: Claim): Promise<BlockResult["work"]> {
     const giveUp = (): never => {
       throw new Error("this block needs the main thread");
     };
@@ -82,7 +105,7 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
         const { rows, marker } = (primed ??= prime(file, assignment, profile));
         firstLine = rows.cursor.lastLine!();
         rows.position = file.start(block, marker);
-        rows.end = file.start(block + 1, marker);
+        rows.end = file.start(end, marker);
         return rows;
       },
     };
@@ -96,25 +119,25 @@ export async function work(loop: SharedLoop<unknown, unknown>, assignment: Assig
       column,
       done,
     }));
+    const entries = groups?.entries() ?? [];
+    const documents = Math.max(0, ...counts.map(({ done }) => done));
+    span = Math.max(span, Math.ceil((end - block) * shortfall(entries.length, documents)));
     return {
       seam,
       lines: cursor.lastLine!() - firstLine,
       counts,
       written: sink?.takeWritten(),
-      groups: groups && packValue(groups.entries()),
+      groups: groups && packValue(entries),
     };
   }
 
-  for (
-    let misses = 0, block = claim(assignment, file.count);
-    block !== undefined;
-    block = claim(assignment, file.count)
-  ) {
-    const done = await attempt(block).catch(() => undefined);
+  for (let misses = 0; misses < MOST_MISSES && span <= LONGEST_SPAN;) {
+    const claimed = claim(assignment, file.count, span);
+    if (claimed === undefined) return;
+    const done = await attempt(claimed).catch(() => undefined);
     // The bytes are copied. Once a thread has handed a buffer over, V8 drops its optimised code, and checks every buffer from then on.
-    parentPort!.postMessage({ block, work: done } satisfies BlockResult);
+    parentPort!.postMessage({ ...claimed, work: done } satisfies BlockResult);
     misses = done === undefined ? misses + 1 : 0;
-    if (misses >= MOST_MISSES) return;
     if (done === undefined) {
       primed = undefined;
       sink?.clear();

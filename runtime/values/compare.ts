@@ -42,7 +42,7 @@ function objectKey(value: object): Key {
 }
 
 /** A text carries its length, so that nothing in it needs escaping. */
-function innerKey(value: unknown): string {
+export function innerKey(value: unknown): string {
   const key = keyOf(value);
   return typeof key === "string" ? `${key.length}"${key}` : String(key);
 }

@@ -1,4 +1,4 @@
-import { type Key, keyOf } from "./compare.js";
+import { innerKey, type Key, keyOf } from "./compare.js";
 
 const MOST_PAIRS = 16_384;
 
@@ -13,7 +13,7 @@ export class KeyPairs {
     const right = keyOf(second);
     const found = known.get(left)?.get(right);
     if (found !== undefined) return found;
-    const key = keyOf([left, right]);
+    const key = `${innerKey(left)},${innerKey(right)}`;
     if (this.count++ < MOST_PAIRS) known.set(left, (known.get(left) ?? new Map<Key, Key>()).set(right, key));
     return key;
   }
