@@ -44,12 +44,19 @@ function settle(digits: string, marks: DecimalMarks): string | NotANumber {
 /** Turns points into commas and commas into points. A mask is always written with a decimal point. */
 export const swapMarks = (text: string): string => text.replace(/[.,]/g, (mark) => (mark === "." ? "," : "."));
 
+const PLAIN = /^-?\d{1,40}(?:\.\d{1,40})?(?:[eE][+-]?\d\d?)?$/;
+
+/** Whether a text is a number as programs write it, and can mean nothing else. */
+export const isPlainNumber = (text: string, marks: DecimalMarks): boolean =>
+  marks !== "declaredComma" && PLAIN.test(text) && (marks !== "either" || !/\.\d{3}(?!\d)/.test(text));
+
 /** The number that a trimmed text means. The mask is tried first. */
 export function readNumber(text: string, marks: DecimalMarks, mask: NumberMask | undefined): Decimal | NotANumber {
   const tooLong = (): NotANumber => ({ reason: pastLimitMessage("whose number of digits", "decimalDigits") });
   if (text.length > limits.decimalDigits * 2 + 64) return /^[+-]?\d/.test(text) ? tooLong() : { reason: undefined };
   const masked = mask?.read(marks === "declaredComma" ? swapMarks(text) : text);
   if (masked !== undefined) return masked;
+  if (isPlainNumber(text, marks)) return Decimal.tryParse(text) ?? tooLong();
   const parts = PARTS.exec(text);
   if (parts === null) return { reason: undefined };
   const [, sign, digits, exponent = ""] = parts;

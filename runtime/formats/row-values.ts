@@ -5,7 +5,7 @@ import { type Json, parseJson } from "../values/json.js";
 import type { NumberMask } from "../values/number-mask.js";
 import { bytesFromBase64 } from "../values/operators.js";
 import { type Choices, choices } from "./choices.js";
-import { readNumber } from "./number-text.js";
+import { isPlainNumber, readNumber } from "./number-text.js";
 import { fieldFailure } from "./row-failure.js";
 import type { Row } from "./row.js";
 import { BINARY, END, NULL, NUMBER, SCALAR, START } from "./slots.js";
@@ -40,10 +40,9 @@ export function intAt(row: Row, field: number, mask: NumberMask | undefined): nu
 
 /** The float nearest to a number. */
 export function floatAt(row: Row, field: number, mask: NumberMask | undefined): number {
-  const value =
-    row.flags(field) & NUMBER
-      ? Number(textAt(row, field, "a number"))
-      : numberAt(row, field, "a number", mask).toNumber();
+  const text = textAt(row, field, "a number");
+  if (mask === undefined && isPlainNumber(text, row.table.syntax.marks)) return Number(text) + 0;
+  const value = row.flags(field) & NUMBER ? Number(text) : numberAt(row, field, "a number", mask).toNumber();
   if (!Number.isFinite(value)) throw fieldFailure(row, field, "a number", "which is too large for a float");
   return value;
 }

@@ -1,10 +1,10 @@
 import type { Layout } from "./layout.js";
 import type { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
 import type { Index } from "../values/compare.js";
-import { ISO_DATE } from "../values/date-digits.js";
+import { ISO_DATE, isoDateTime } from "../values/date-digits.js";
 import type { DateMask } from "../values/date-mask.js";
 import { Decimal } from "../values/decimal.js";
-import { Duration, type Instant } from "../values/instant.js";
+import { Duration, Instant } from "../values/instant.js";
 import type { Json } from "../values/json.js";
 import type { NumberMask } from "../values/number-mask.js";
 import type { Units } from "../values/units.js";
@@ -27,6 +27,7 @@ export interface Reads<T> {
 /** A smaller document has too few records for their texts to be worth remembering. */
 const LARGE_TABLE_BYTES = 32 * 1024;
 const FEW_VALUES = 256;
+const LETTER_Z = 90;
 
 const itself = (text: string): string => text;
 
@@ -216,11 +217,17 @@ export class Row {
   }
 
   datetime(field: number, mask?: DateMask): LocalDateTime {
-    return anyTemporal(this, field, DATETIME, mask);
+    const isIso = mask === undefined && isCopyable(this.flags(field));
+    const value = isIso ? isoDateTime(this.table.words, this.start(field), this.end(field)) : undefined;
+    return value ?? anyTemporal(this, field, DATETIME, mask);
   }
 
   instant(field: number, mask?: DateMask, zone?: Zone): Instant {
-    return anyTemporal(this, field, INSTANT, mask, zone);
+    const { words, bytes } = this.table;
+    const last = this.end(field) - 1;
+    const isUtc = mask === undefined && isCopyable(this.flags(field)) && last > 0 && bytes[last] === LETTER_Z;
+    const utc = isUtc ? isoDateTime(words, this.start(field), last) : undefined;
+    return utc === undefined ? anyTemporal(this, field, INSTANT, mask, zone) : new Instant(utc.localMilliseconds, 0);
   }
 
   duration(field: number): Duration {

@@ -1,7 +1,7 @@
 /** Reads the commonest kind of date straight from bytes: four digits of year and two each of month and day, at fixed places. */
-import { LocalDate } from "./calendar.js";
+import { LocalDate, LocalDateTime, LocalTime } from "./calendar.js";
 import { fewDigits } from "./digit-words.js";
-import { isDate } from "./gregorian.js";
+import { isDate, MILLION } from "./gregorian.js";
 
 export class DateDigits {
   declare private readonly length: number;
@@ -46,3 +46,26 @@ export class DateDigits {
 
 /** ISO 8601. */
 export const ISO_DATE = DateDigits.of("yyyy-MM-dd")!;
+
+const COLON = 58;
+
+/** `2024-01-31T13:45:00`, perhaps with a space for the `T` and with three places of a second; `undefined` for any other form. */
+export function isoDateTime(words: DataView, start: number, end: number): LocalDateTime | undefined {
+  const hasFraction = end - start === 23 && words.getUint8(start + 19) === 46;
+  if (end - start !== 19 && !hasFraction) return undefined;
+  const between = words.getUint8(start + 10);
+  if (
+    (between !== 84 && between !== 32) ||
+    words.getUint8(start + 13) !== COLON ||
+    words.getUint8(start + 16) !== COLON
+  )
+    return undefined;
+  const date = ISO_DATE.read(words, start, start + 10);
+  const hour = fewDigits(words, start + 11, 2);
+  const minute = fewDigits(words, start + 14, 2);
+  const second = fewDigits(words, start + 17, 2);
+  const millisecond = hasFraction ? fewDigits(words, start + 20, 3) : 0;
+  if (date === undefined || (hour | minute | second | millisecond) < 0 || hour > 23 || minute > 59 || second > 59)
+    return undefined;
+  return new LocalDateTime(date, new LocalTime(hour, minute, second, millisecond * MILLION));
+}

@@ -7,7 +7,7 @@ import { dateMask } from "../../runtime/values/date-mask.js";
 import { numberMask } from "../../runtime/values/number-mask.js";
 import { zone } from "../../runtime/values/zone.js";
 import { bad } from "./matchers.js";
-import { csvReader, profile, SEED } from "./reading.js";
+import { csvReader, profile, runs, SEED } from "./reading.js";
 
 /** Reads one cell, in a file where `delimiter` is found. */
 function cell(type, text, options = {}, delimiter = "|") {
@@ -144,4 +144,34 @@ test("anything can fill a table and hand out its row", () => {
   expect(layout.fromRow(table.row)).toEqual({ name: "é".repeat(5000), note: null, data: Buffer.of(255), tags });
   const isCopyable = (text) => (table.setText(0, text), isPlain(table.slots[FLAGS]));
   expect(["Ada 1.5", "a,b", "a&b", 'a"', "é", "\n"].map(isCopyable)).toEqual([true, false, false, false, false, false]);
+});
+
+test.each([
+  ["int", ["7", "12345678", "-123456789012"]],
+  ["float", ["1.250", "-0.0", "123.45678901234567890", "1.5e10"]],
+  ["decimal", ["1.250", "1234567890123456789", "0.12345678901234567"]],
+  [{ type: "decimal", with: [2] }, ["1.25", "1234567.89"]],
+  ["date", ["2024-02-29"]],
+  ["datetime", ["2024-02-29T23:59:59", "0000-01-01 00:00:00.120"]],
+  ["instant", ["2024-02-29T23:59:59Z", "9999-12-31T20:50:50.999Z"]],
+])("%j is read the same from its bytes as from its text", (type, samples) => {
+  const edit = fc.tuple(fc.nat(24), fc.nat(1), fc.constantFrom("", ..."0123456789.,-:eTZ/"));
+  const dialect = fc.constantFrom([{}, "|"], [{}, ";"], [{ decimalMark: "," }, "|"], [{ decimalMark: "." }, ";"]);
+  const outcome = (result) => (result?.bad === undefined ? result : "bad");
+  const property = fc.property(
+    fc.constantFrom(...samples),
+    fc.array(edit, { maxLength: 2 }),
+    dialect,
+    (sample, edits, how) => {
+      const text = edits.reduce(
+        (at, [place, cut, added]) => at.slice(0, place) + added + at.slice(place + cut),
+        sample,
+      );
+      // A space sends a value the general way, and so does a plus sign.
+      const general =
+        /^\d[\d.,e]*$/.test(text) && !/date|instant/.test(JSON.stringify(type)) ? ` +${text}` : ` ${text}`;
+      expect(outcome(cell(type, text, ...how))).toEqual(outcome(cell(type, general, ...how)));
+    },
+  );
+  fc.assert(property, { seed: SEED, numRuns: runs(300) });
 });

@@ -32,6 +32,7 @@ const FALSE = constant("false");
 const MOST_ROOM = 32 * 1024;
 const POINT = 0x2e;
 const LETTER_T = 0x54;
+const LETTER_Z = 0x5a;
 
 const hasPlainYear = ({ year }: LocalDate): boolean => year >= 0 && year <= 9999;
 
@@ -179,17 +180,13 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
   datetime(field: number, value: Maybe<LocalDateTime>, mask?: DateMask): void {
     if (value === undefined || value === null) return this.none(field, value);
     if (mask !== undefined) return this.spelled(field, mask.formatDateTime(value), "string");
-    const slot = this.slots[field];
-    this.beforeValue(slot, "string");
-    this.putDate(value.date);
-    this.out.byte(LETTER_T);
-    this.putTime(value.time);
-    this.afterValue(slot, "string");
+    this.isoDateTime(this.slots[field], value, false);
   }
 
   instant(field: number, value: Maybe<Instant>, mask?: DateMask, zone?: Zone): void {
     if (value === undefined || value === null) return this.none(field, value);
-    this.spelled(field, mask === undefined ? value.toString() : mask.formatInstant(value, zone), "string");
+    if (mask !== undefined) return this.spelled(field, mask.formatInstant(value, zone), "string");
+    this.isoDateTime(this.slots[field], value.atOffset(0), true);
   }
 
   duration(field: number, value: Maybe<Duration>): void {
@@ -315,6 +312,15 @@ export abstract class RecordWriter<S extends Slot<S>> implements Writer {
     this.beforeValue(slot, "number");
     this.out.ascii(this.decimalMark === POINT ? text : text.replace(".", String.fromCharCode(this.decimalMark)));
     this.afterValue(slot, "number");
+  }
+
+  private isoDateTime(slot: S, { date, time }: LocalDateTime, isUtc: boolean): void {
+    this.beforeValue(slot, "string");
+    this.putDate(date);
+    this.out.byte(LETTER_T);
+    this.putTime(time);
+    if (isUtc) this.out.byte(LETTER_Z);
+    this.afterValue(slot, "string");
   }
 
   private putDate(date: LocalDate): void {
