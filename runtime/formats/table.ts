@@ -23,7 +23,7 @@ interface Slicing {
 }
 
 /** Bytes after `length` that a scanner may read, so that it can compare several at a time. */
-const SLACK = 16;
+const SLACK = 24;
 /** The bits of four classes that stop a run. */
 const STOPS = 0x7c7c7c7c;
 const LARGEST_SPARE_BYTES = 256 << 10;

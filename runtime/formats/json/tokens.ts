@@ -18,7 +18,7 @@ const POINT = 46;
 const ZERO = 48;
 
 const IN_STRING = byteClasses([QUOTE, BACKSLASH, ...Array(32).keys()]);
-const SHORT_ESCAPES = Buffer.from('"\\/bfnrt');
+const SHORT_ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 
 const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9;
 const isHexDigit = (byte: number): boolean => isDigit(byte) || ((byte | 32) - 97) >>> 0 <= 5;
@@ -62,7 +62,7 @@ export class JsonTokens extends Scanner {
   escape(at: number): number {
     const { bytes } = this.table;
     if (bytes[at] !== BACKSLASH) throw this.unexpected(at, "a closing quote");
-    if (SHORT_ESCAPES.indexOf(bytes[at + 1]) >= 0) return at + 2;
+    if (SHORT_ESCAPES.has(bytes[at + 1])) return at + 2;
     if (bytes[at + 1] !== 117) throw this.unexpected(at + 1, "an escape such as \\n or \\\\");
     for (let digit = at + 2; digit < at + 6; digit++) {
       if (!isHexDigit(bytes[digit])) throw this.unexpected(digit, "four hexadecimal digits after \\u");
