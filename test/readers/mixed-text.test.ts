@@ -19,3 +19,11 @@ test("an inline record with text takes each run of it, wherever the input is spl
     expect(drain(xmlCursor(Paragraph, {}, false), Paragraph, chunks)).toEqual([{ pieces }]);
   }
 });
+
+test("the owner's own text field takes what follows the last element", () => {
+  const Closed = profile({ pieces: { type: [Piece], inline: true }, rest: { type: "text", text: true } }, "p");
+  const read = (text) => drain(xmlCursor(Closed, {}, false), Closed, [Buffer.from(text)]);
+  expect(read("<p>a<b>x</b>z</p>")).toEqual([{ pieces: [{ before: "a", b: "x" }], rest: "z" }]);
+  expect(read("<p>z</p>")).toEqual([{ pieces: [], rest: "z" }]);
+  expect(read("<p/>")).toEqual([{ pieces: [], rest: "" }]);
+});

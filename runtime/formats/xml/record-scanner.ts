@@ -14,6 +14,9 @@ const HAS_CHILDREN = RECORD;
  * inherit (`undefined` matches any), and `depth` counts the element itself.
  */
 export class XmlRecordScanner extends XmlTags {
+  /** Where the text after the last child starts, in the element that `content` has just scanned. */
+  private lastText = 0;
+
   /** The name at a position, with the byte after it. `undefined` if it is neither declared nor remembered. */
   nameAt(start: number, names: Names, previous: Name): Name | undefined {
     const { table } = this;
@@ -127,7 +130,7 @@ export class XmlRecordScanner extends XmlTags {
       }
       textStart = at;
     }
-    if (pieces !== undefined && at > textStart) this.piece(pieces, base, textStart, at, flags);
+    this.lastText = textStart;
     this.flags = flags;
     return at;
   }
@@ -205,14 +208,17 @@ export class XmlRecordScanner extends XmlTags {
   }
 
   private inside(start: number, group: Member, base: number, namespace: string | undefined, depth: number): number {
-    const { isNil } = this;
+    const { isNil, isEmpty } = this;
     const { texts, pieces } = group;
     this.flags = 0;
-    const end = this.isEmpty ? start : this.content(start, group.names, base, namespace, depth, pieces);
+    const end = isEmpty ? start : this.content(start, group.names, base, namespace, depth, pieces);
+    // The text that no piece has taken is the element's own, if it has a field for that.
+    const rest = pieces === undefined || isEmpty ? start : this.lastText;
+    if (pieces !== undefined && texts.length === 0 && end > rest) this.piece(pieces, base, rest, end, this.flags);
     for (let index = 0; index < texts.length; index++) {
       const { qname } = texts[index];
       const slot = this.slotFor(texts[index], base);
-      this.setText(slot, start, end, isNil);
+      this.setText(slot, rest, end, isNil);
       if (qname !== undefined) this.qualify(slot, qname);
     }
     return end;
