@@ -13,7 +13,7 @@ interface TlsSubject {
 }
 
 /** The same server, under a spelling that is not known for this machine's. */
-const asRemote = (url: string): string => url.replace("@127.0.0.1:", "@127.1:");
+export const asRemote = (url: string): string => url.replace("@127.0.0.1:", "@127.1:");
 
 /** The tests that each server with negotiated TLS takes. */
 export function serverTls({ server, certificate, startWithoutTls, isEncrypted }: TlsSubject): void {
@@ -38,8 +38,9 @@ export function serverTls({ server, certificate, startWithoutTls, isEncrypted }:
   });
 
   test("a server with none is used only on this machine, or if the URL allows it", async () => {
-    const { url, close } = await startWithoutTls();
-    onTestFinished(close);
+    const bare = await startWithoutTls();
+    onTestFinished(() => bare.close());
+    const { url } = bare;
     expect(await encrypted(url)).toBe(false);
     await refused(asRemote(url), /sslmode=disable/);
     await refused(`${url}?sslmode=no-verify`, /sslmode=disable/);

@@ -31,8 +31,8 @@ export function postgresPool(driver: typeof pg, address: Address, more: pg.PoolC
       max: poolSize,
       ...more,
     });
-    // The pool drops an idle connection that has broken, and opens another when one is needed.
-    pool.on("error", () => undefined);
+    // A lost connection shows in the query that meets it, and the pool replaces it.
+    pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
     return { connect: () => pool.connect(), close: () => pool.end() };
   });
 }
