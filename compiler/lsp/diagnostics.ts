@@ -8,8 +8,9 @@ import { addingImport, importables } from "./imports.js";
 import { editOf, locationOf, rangeOf, textOf } from "./positions.js";
 import type { Project } from "./project.js";
 import type { Projects } from "./projects.js";
+import { revisionOf } from "./revision.js";
 
-/** How long typing must pause before errors are looked for, in milliseconds. Checking a long file holds up requests. */
+/** How long typing must pause before errors are looked for, in milliseconds. Checking all of a long file holds up requests. */
 const pauses = { usual: 20, afterLongFile: 400 };
 
 function shown(project: Project, diagnostic: Diagnostic): lsp.Diagnostic {
@@ -26,12 +27,13 @@ function shown(project: Project, diagnostic: Diagnostic): lsp.Diagnostic {
 
 /**
  * Gives a function that brings the editor's diagnostics up to date, starting with the document that it is given.
+ * If that is long, `longText` is its text, and what the edit affects is shown ahead of the whole check.
  * Requests are answered between one file and the next, and a later call ends the work of an earlier one.
  */
 export function diagnosticsPublisher(
   connection: lsp.Connection,
   projects: Projects,
-): (edited?: string, isLong?: boolean) => void {
+): (edited?: string, longText?: string) => void {
   const published = new Map<string, string>();
   let timer: NodeJS.Timeout | undefined;
 
@@ -58,15 +60,25 @@ export function diagnosticsPublisher(
     }
   }
 
-  return (edited, isLong) => {
+  async function revise(uri: string, text: string): Promise<void> {
+    const { project, path } = projects.locate(uri);
+    const diagnostics = revisionOf(project, { path, text })?.diagnostics.map((each) => shown(project, each));
+    if (diagnostics !== undefined) await publish(uri, diagnostics, project.open.get(path)?.version);
+  }
+
+  function after(pause: number, work: () => Promise<void>): void {
     clearTimeout(timer);
-    timer = setTimeout(
-      () => {
-        sweep(timer, edited).catch((thrown: Error) => connection.console.error(thrown.stack ?? thrown.message));
-      },
-      isLong ? pauses.afterLongFile : pauses.usual,
-    );
-  };
+    timer = setTimeout(() => {
+      work().catch((thrown: Error) => connection.console.error(thrown.stack ?? thrown.message));
+    }, pause);
+  }
+
+  return (edited, longText) =>
+    after(pauses.usual, () => {
+      if (edited === undefined || longText === undefined) return sweep(timer, edited);
+      after(pauses.afterLongFile, () => sweep(timer, edited));
+      return revise(edited, longText);
+    });
 }
 
 function importFixes(project: Project, checked: CheckedFile, { code, file, span }: Diagnostic): Fix[] {

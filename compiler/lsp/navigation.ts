@@ -1,14 +1,15 @@
 /** Hover, go to definition, and the outline of a file. */
 import { type DocumentSymbol, type Hover, type Location, SymbolKind } from "vscode-languageserver";
 import type { CheckedFile, Occurrence } from "../check/index.js";
-import { showType } from "../ir/types.js";
+import { showType, type Type } from "../ir/types.js";
 import type { SourceFile, Span } from "../syntax/source.js";
 import type * as tree from "../syntax/tree.js";
 import { markdown, showMeaning } from "./describe.js";
 import { pathNamedBy } from "./imports.js";
 import { trailsAt } from "./nodes.js";
-import { locationOf, rangeOf, textOf, touches } from "./positions.js";
+import { locationOf, moved, rangeOf, textOf, touches } from "./positions.js";
 import type { Project } from "./project.js";
+import type { Placed, Revision } from "./revision.js";
 
 /** What the word at an offset stands for: two things, where it is the short form of a field or of a group's key. */
 export const occurrencesAt = ({ facts }: CheckedFile, offset: number): Occurrence[] =>
@@ -61,37 +62,42 @@ const symbolKinds: Record<Exclude<tree.Declaration["kind"], "import">, SymbolKin
   test: SymbolKind.Method,
 };
 
-function symbol(
-  file: SourceFile,
-  { name, span }: { name: { span: Span }; span: Span },
-  kind: SymbolKind,
-  detail?: string,
-  children?: DocumentSymbol[],
-): DocumentSymbol[] {
-  const text = textOf(file, name.span);
-  if (text === "") return [];
-  return [{ name: text, kind, detail, range: rangeOf(file, span), selectionRange: rangeOf(file, name.span), children }];
+const typeTables = new WeakMap<CheckedFile, Map<number, Type | undefined>>();
+
+/** The type of the name that starts at an offset. */
+function typeAt(checked: CheckedFile, start: number): Type | undefined {
+  if (!typeTables.has(checked))
+    typeTables.set(checked, new Map(checked.facts.occurrences.map(({ span, meaning }) => [span.start, meaning.type])));
+  return typeTables.get(checked)!.get(start);
+}
+
+function symbolsOf(file: SourceFile, { checked, node, shift }: Placed): DocumentSymbol[] {
+  if (node.kind === "import") return [];
+  function symbol(
+    { name, span }: { name: { span: Span }; span: Span },
+    kind: SymbolKind,
+    detail?: string,
+    children?: DocumentSymbol[],
+  ): DocumentSymbol[] {
+    const text = textOf(checked.syntax.file, name.span);
+    if (text === "") return [];
+    const range = rangeOf(file, moved(span, shift));
+    return [{ name: text, kind, detail, range, selectionRange: rangeOf(file, moved(name.span, shift)), children }];
+  }
+  const parts = node.kind === "profile" ? node.members : node.kind === "map" ? node.entries : [];
+  const children =
+    node.kind === "externConnector"
+      ? node.operations.flatMap((each) => symbol(each, SymbolKind.Method))
+      : parts.flatMap((part) => {
+          if (part.kind !== "field") return [];
+          const type = typeAt(checked, part.span.start);
+          return symbol(part, SymbolKind.Field, type && type.kind !== "error" ? showType(type) : undefined);
+        });
+  const named = node.kind === "test" ? { name: node.title, span: node.span } : node;
+  const words = node.kind.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
+  return symbol(named, symbolKinds[node.kind], words, children);
 }
 
 /** A file's declarations, with the fields of profiles and maps and the operations of connectors. */
-export function documentSymbols({ syntax: { file, declarations }, facts }: CheckedFile): DocumentSymbol[] {
-  const types = new Map(facts.occurrences.map(({ span, meaning }) => [span.start, meaning.type]));
-  const fields = (parts: (tree.Member | tree.Entry)[]): DocumentSymbol[] =>
-    parts.flatMap((part) => {
-      const type = types.get(part.span.start);
-      return part.kind === "field"
-        ? symbol(file, part, SymbolKind.Field, type && type.kind !== "error" ? showType(type) : undefined)
-        : [];
-    });
-  const childrenOf = (node: tree.Declaration): DocumentSymbol[] => {
-    if (node.kind === "externConnector")
-      return node.operations.flatMap((each) => symbol(file, each, SymbolKind.Method));
-    return node.kind === "profile" ? fields(node.members) : node.kind === "map" ? fields(node.entries) : [];
-  };
-  return declarations.flatMap((node) => {
-    if (node.kind === "import") return [];
-    const named = node.kind === "test" ? { name: node.title, span: node.span } : node;
-    const words = node.kind.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
-    return symbol(file, named, symbolKinds[node.kind], words, childrenOf(node));
-  });
-}
+export const documentSymbols = ({ file, declarations }: Revision): DocumentSymbol[] =>
+  declarations.flatMap((placed) => symbolsOf(file, placed));

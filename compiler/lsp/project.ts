@@ -31,12 +31,14 @@ export class Project {
   readonly open = new Map<string, OpenFile>();
   /** Each file as it was last checked, which may be before the latest edit. */
   readonly latest = new Map<string, CheckedFile>();
-  private readonly cache = createCache();
-  private readonly disk = new Map<string, { stamp: string; bytes: Uint8Array | undefined }>();
   private listed: string[] | undefined;
 
   /** A buffer that was never saved has no root. */
-  constructor(readonly root: string | undefined) {}
+  constructor(
+    readonly root: string | undefined,
+    private readonly cache = createCache(),
+    private readonly disk = new Map<string, { stamp: string; bytes: Uint8Array | undefined }>(),
+  ) {}
 
   uriOf(path: string): string {
     return this.open.get(path)?.uri ?? pathToFileURL(join(this.root ?? "", path)).href;
@@ -76,12 +78,19 @@ export class Project {
     return checked;
   }
 
-  /** Checks files as they would be with other texts, and keeps nothing. */
-  suppose(paths: readonly string[], texts: ReadonlyMap<string, string>): ReadonlyMap<string, CheckedFile> {
-    const read = (path: string): Uint8Array | undefined => {
-      const text = texts.get(path);
-      return text === undefined ? this.read(path) : bytesOf(text);
-    };
-    return checkProject(paths, { read }, new Map(this.cache)).checked;
+  /** A copy in which some files have other texts. What it checks leaves this one as it is. */
+  withTexts(texts: ReadonlyMap<string, string>): Project {
+    const copy = new Project(this.root, new Map(this.cache), this.disk);
+    copy.listed = this.listed;
+    for (const [path, file] of this.open) copy.open.set(path, file);
+    for (const [path, text] of texts) copy.open.set(path, { uri: this.uriOf(path), version: 0, bytes: bytesOf(text) });
+    return copy;
+  }
+
+  /** Checks a file as it would be with another text, and keeps nothing. */
+  suppose(path: string, text: string): CheckedFile | undefined {
+    return this.withTexts(new Map([[path, text]]))
+      .check([path])
+      .get(path);
   }
 }

@@ -3,19 +3,21 @@ import * as lsp from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { CheckedFile } from "../check/index.js";
 import { version } from "../cli/installation.js";
-import { formatSource } from "../format/index.js";
 import type { Span } from "../syntax/source.js";
 import { signatureHelp } from "./calls.js";
 import { completion } from "./completion/index.js";
 import { type Cursor, cursorAt } from "./cursor.js";
 import { diagnosticsPublisher, quickFixes } from "./diagnostics.js";
 import { checkAround, isLong } from "./excerpt.js";
+import { DocumentFormatter } from "./formatting.js";
+import { narrowedTo } from "./narrowing.js";
 import { definition, documentSymbols, hover } from "./navigation.js";
 import { editOf, locationOf, offsetAt, rangeOf } from "./positions.js";
 import { bytesOf, type Project } from "./project.js";
 import { Projects } from "./projects.js";
 import { isDeclaration, mentionAt, referencesAmong, referencesIn } from "./references.js";
 import { prepareRename, rename } from "./rename/index.js";
+import { revisionOf, wholeRevision } from "./revision.js";
 
 const capabilities: lsp.ServerCapabilities = {
   textDocumentSync: { openClose: true, change: lsp.TextDocumentSyncKind.Incremental, save: true },
@@ -42,8 +44,9 @@ function followChanges({ connection, documents, projects }: Session): void {
   const refresh = diagnosticsPublisher(connection, projects);
   const keep = (document: TextDocument): void => {
     const { project, path } = projects.locate(document.uri);
-    project.open.set(path, { uri: document.uri, version: document.version, bytes: bytesOf(document.getText()) });
-    refresh(document.uri, isLong(document.getText()));
+    const text = document.getText();
+    project.open.set(path, { uri: document.uri, version: document.version, bytes: bytesOf(text) });
+    refresh(document.uri, isLong(text) ? text : undefined);
   };
   const lookAtDisk = (): void => {
     projects.forgetListings();
@@ -93,21 +96,29 @@ function followChanges({ connection, documents, projects }: Session): void {
 }
 
 function answerRequests({ connection, documents, projects }: Session): void {
-  const inFile =
-    <Request extends { textDocument: lsp.TextDocumentIdentifier }, Result>(
-      answer: (project: Project, checked: CheckedFile, request: Request) => Result,
+  const formatters = new WeakMap<TextDocument, DocumentFormatter>();
+  documents.onDidOpen(({ document }) => {
+    const formatter = new DocumentFormatter();
+    formatters.set(document, formatter);
+    formatter
+      .prepare({ path: document.uri, text: document.getText() })
+      .catch((thrown: Error) => connection.console.error(thrown.stack ?? thrown.message));
+  });
+  /** For an answer about the name at the cursor, and all its references. */
+  const atName =
+    <Request extends lsp.TextDocumentPositionParams & { newName?: string }, Result>(
+      answer: (project: Project, checked: CheckedFile, offset: number, request: Request) => Result,
     ) =>
     (request: Request): Result | undefined => {
-      const { project, path } = projects.locate(request.textDocument.uri);
+      const { textDocument, position, newName } = request;
+      const { project: whole, path } = projects.locate(textDocument.uri);
+      const document = documents.get(textDocument.uri);
+      const text = document?.getText() ?? "";
+      if (newName !== undefined) whole.forgetListing();
+      const project = isLong(text) ? narrowedTo(whole, { path, text }, document!.offsetAt(position), newName) : whole;
       const checked = project.check([path]).get(path);
-      return checked && answer(project, checked, request);
+      return checked && answer(project, checked, offsetAt(checked.syntax.file, position), request);
     };
-  const atOffset = <Request extends lsp.TextDocumentPositionParams, Result>(
-    answer: (project: Project, checked: CheckedFile, offset: number, request: Request) => Result,
-  ) =>
-    inFile((project, checked, request: Request) =>
-      answer(project, checked, offsetAt(checked.syntax.file, request.position), request),
-    );
   /** For an answer that rests only on the declarations in the request's range, and on what they use. */
   const nearby =
     <Request extends lsp.TextDocumentPositionParams | lsp.CodeActionParams, Result>(
@@ -148,14 +159,21 @@ function answerRequests({ connection, documents, projects }: Session): void {
   connection.onSignatureHelp(atCursor(signatureHelp));
   connection.onHover(nearby((_, checked, { start }) => hover(checked, start)));
   connection.onDefinition(nearby((project, checked, { start }) => definition(project, checked, start)));
-  connection.onDocumentSymbol(inFile((_, checked) => documentSymbols(checked)));
+  connection.onDocumentSymbol(({ textDocument: { uri } }) => {
+    const { project, path } = projects.locate(uri);
+    const text = documents.get(uri)?.getText() ?? "";
+    const revision = isLong(text) ? revisionOf(project, { path, text }) : undefined;
+    if (revision !== undefined) return documentSymbols(revision);
+    const checked = project.check([path]).get(path);
+    return checked && documentSymbols(wholeRevision(checked));
+  });
   connection.onCodeAction(nearby(quickFixes));
-  connection.onPrepareRename(atOffset((_, checked, offset) => prepareRename(checked, offset)));
+  connection.onPrepareRename(nearby((_, checked, { start }) => prepareRename(checked, start)));
   connection.onRenameRequest(
-    atOffset((project, checked, offset, { newName }) => rename(project, checked, offset, newName)),
+    atName((project, checked, offset, { newName }) => rename(project, checked, offset, newName)),
   );
   connection.onReferences(
-    atOffset((project, checked, offset, { context }) => {
+    atName((project, checked, offset, { context }) => {
       const mention = mentionAt(checked, offset);
       return (mention ? referencesIn(project, mention).mentions : [])
         .filter((each) => context.includeDeclaration || !isDeclaration(each))
@@ -163,16 +181,18 @@ function answerRequests({ connection, documents, projects }: Session): void {
     }),
   );
   connection.onDocumentHighlight(
-    atOffset((_, checked, offset) => {
+    atName((_, checked, offset) => {
       const mention = mentionAt(checked, offset);
       const mentions = mention ? referencesAmong([checked], mention).mentions : [];
       return mentions.map(({ span }) => ({ range: rangeOf(checked.syntax.file, span) }));
     }),
   );
   connection.onDocumentFormatting(async ({ textDocument: { uri } }) => {
-    const file = { path: uri, text: documents.get(uri)?.getText() ?? "" };
-    const result = await formatSource(file);
-    const edit = "text" in result ? editOf(file, { start: 0, end: file.text.length }, result.text) : undefined;
+    const document = documents.get(uri);
+    if (document === undefined) return [];
+    const file = { path: uri, text: document.getText() };
+    const text = await formatters.get(document)!.format(file);
+    const edit = text === undefined ? undefined : editOf(file, { start: 0, end: file.text.length }, text);
     return edit === undefined || edit.newText === file.text ? [] : [edit];
   });
 }

@@ -66,3 +66,18 @@ test("a long file offers all its declarations, but not those that have just been
   const labels = (await editor.ask("completion")).items.map(({ label }) => label);
   expect(["pad6", "pad7", "pad699"].filter((name) => labels.includes(name))).toEqual(["pad6", "pad699"]);
 });
+
+test("a long file is checked, outlined, renamed and formatted as it stands after an edit", async () => {
+  const editor = await open(`fn first() -> int { 1 }\n${padding}const a = ‸first()\n`);
+  await editor.shows("main.flow", []);
+  await editor.type("main.flow", `fn renamed() -> int { 1 }\n\n${padding}const a = first()\nconst b  = ‸renamed()\n`);
+  const names = (await editor.ask("documentSymbol")).map(({ name }) => name);
+  expect([names.length, names[0], names.at(-1)]).toEqual([703, "renamed", "b"]);
+  const text = editor.textOf("main.flow");
+  const renamed = editor.after(await editor.ask("rename", { newName: "second" }));
+  expect(renamed).toEqual({ "main.flow": text.replaceAll("renamed", "second") });
+  expect(editor.applied("main.flow", await editor.ask("formatting", { options: {} }))).toBe(
+    text.replace("b  =", "b ="),
+  );
+  await editor.shows("main.flow", ["unknown-name:first"]);
+});

@@ -71,7 +71,7 @@ function difference(
     path: syntax.file.path,
     ...applyEdits(syntax.file.text, own),
   }));
-  const after = project.suppose([...before.keys()], new Map(edited.map(({ path, text }) => [path, text])));
+  const after = project.withTexts(new Map(edited.map(({ path, text }) => [path, text]))).check([...before.keys()]);
   for (const [path, checked] of after) {
     const old = before.get(path);
     if (old === undefined || old === checked) continue;
@@ -97,7 +97,6 @@ export function rename(project: Project, checked: CheckedFile, offset: number, n
   const mention = renamableAt(checked, offset);
   if (!/^[\p{ID_Start}_]\p{ID_Continue}*$/u.test(name)) throw refusal(`${JSON.stringify(name)} is not a name`);
   if (name === textOf(checked.syntax.file, mention.span)) return { changes: {} };
-  project.forgetListing();
   const before = project.check(project.sources());
   const files = [...before.values()];
   const references = referencesAmong(files, mention);
