@@ -2,11 +2,16 @@
 import { checkProject, type Host } from "./check/index.js";
 import type { Diagnostic } from "./diagnostics/diagnostic.js";
 import { type EmitOptions, outputPath } from "./emit/context.js";
-import type { Module } from "./ir/declarations.js";
+import type { Callable, Module } from "./ir/declarations.js";
+
+/** Formats generated code. It may be called again before it has answered. */
+export type Format = (code: string) => Promise<string>;
 
 export interface CompileOptions extends Partial<EmitOptions> {
   /** Set to false where nobody will read the output. */
   readonly pretty?: boolean;
+  /** Stands in for formatting on this thread. */
+  readonly format?: Format;
 }
 
 /** A generated module. Both paths are from the project's root. */
@@ -29,46 +34,56 @@ export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
 /** Whether a module has anything to commit. A file that holds only tests does not. */
 export const hasOutput = ({ declarations, tests }: Module): boolean => declarations.length > 0 || tests.length === 0;
 
-/** Gives the TypeScript of a module that has been checked without errors. */
-export type Generate = (module: Module) => Promise<OutputFile>;
+/** Gives the TypeScript of a module that has been checked without errors, and the callables that it may have inlined. */
+export type Generate = (module: Module) => Promise<{ file: OutputFile; inlined: ReadonlySet<Callable> }>;
+
+/** Formats one text at a time, so that a project's syntax trees are not all in memory together. */
+function formattingInTurn(): Format {
+  let turn: Promise<unknown> = Promise.resolve();
+  return (code) => {
+    const text = turn.then(async () => (await import("./emit/prettify.js")).prettify(code));
+    turn = text.catch(() => undefined);
+    return text;
+  };
+}
 
 /** Generates with these options. Printing and formatting take most of the time, so a file's are redone only if its code differs. */
 export function generator({
   pretty = true,
+  format = formattingInTurn(),
   out = "generated",
   runtime = "flowc/runtime",
   ...rest
 }: CompileOptions = {}): Generate {
-  const latest = new Map<string, { module: Module; code: string; file: OutputFile }>();
+  const latest = new Map<string, { code: string; file: OutputFile }>();
   return async (module) => {
     const source = module.file.path;
     const earlier = latest.get(source);
-    if (earlier?.module === module) return earlier.file;
     // Loading ts-morph and prettier takes longer than checking most projects does.
     const { moduleStatements, printModule } = await import("./emit/module.js");
-    const statements = moduleStatements(module, { ...rest, out, runtime });
+    const { statements, inlined } = moduleStatements(module, { ...rest, out, runtime });
     const code = JSON.stringify(statements);
     let file = earlier?.code === code ? earlier.file : undefined;
     if (file === undefined) {
       const printed = printModule(source, statements);
-      const text = pretty ? await (await import("./emit/prettify.js")).prettify(printed) : printed;
+      const text = pretty ? await format(printed) : printed;
       file = { path: outputPath(source, out), source, text };
     }
-    latest.set(source, { module, code, file });
-    return file;
+    latest.set(source, { code, file });
+    return { file, inlined };
   };
 }
 
 /** The TypeScript of one module that has been checked without errors. */
-export const generate = (module: Module, options?: CompileOptions): Promise<OutputFile> => generator(options)(module);
+export const generate = async (module: Module, options?: CompileOptions): Promise<OutputFile> =>
+  (await generator(options)(module)).file;
 
 /** Compiles some `.flow` files and all that they import, reading every file through the host. */
 export async function compile(entries: string[], host: Host, options?: CompileOptions): Promise<Compiled> {
   const { modules, diagnostics } = checkProject(entries, host);
-  const files: OutputFile[] = [];
   const wanted = options?.tests ? modules : modules.filter(hasOutput);
-  if (!hasErrors(diagnostics)) for (const module of wanted) files.push(await generate(module, options));
-  return { files, diagnostics };
+  const generated = hasErrors(diagnostics) ? [] : await Promise.all(wanted.map(generator(options)));
+  return { files: generated.map(({ file }) => file), diagnostics };
 }
 
 /** A host that reads from texts or bytes, by path. */

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundle, manifest, runtimeEntries } from "./bundling.mjs";
+import { precompile, usePrecompiled } from "./precompile.mjs";
 
 /** Tells this build's compiled programs from another's in the cache. */
 function hashOfSources() {
@@ -23,6 +24,7 @@ await bundle({
     standalone: "compiler/cli/standalone.ts",
     compiler: "compiler/index.ts",
     prettier: "compiler/format/plugin.ts",
+    "formatting-worker": "compiler/cli/formatting-worker.ts",
     "studio/worker": "compiler/studio/worker/main.ts",
     ...runtimeEntries("runtime/"),
   },
@@ -31,9 +33,11 @@ await bundle({
     core: ["runtime/index.ts", "runtime/entries/fusion.ts", "runtime/entries/threads.ts"],
     running: ["compiler/cli/run-process.ts"],
   },
-  external: ["ts-morph", "prettier", "esbuild", "pino", "@opentelemetry/api"],
+  plugins: [usePrecompiled],
+  external: ["prettier", "esbuild", "pino", "@opentelemetry/api"],
   define: { FLOWC_VERSION: JSON.stringify(manifest.version), FLOWC_BUILD: JSON.stringify(hashOfSources()) },
 });
+await precompile();
 await build({
   entryPoints: { page: "compiler/studio/page/main.tsx" },
   outdir: "dist/studio",

@@ -2,7 +2,7 @@
 import { type Code, codes } from "../diagnostics/codes.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { closest } from "../diagnostics/suggest.js";
-import type { Declaration } from "../ir/declarations.js";
+import type { Constant, Declaration } from "../ir/declarations.js";
 import type { Expression } from "../ir/expressions.js";
 import { errorType, type Place } from "../ir/types.js";
 import type { SourceFile, Span } from "../syntax/source.js";
@@ -25,6 +25,8 @@ export interface FileContext {
   readonly underway: Set<Declaration>;
   /** The constants and callables that each declaration uses. */
   readonly needs: Map<Declaration, Set<Declaration>>;
+  /** The constants whose values have been looked at, so that this file's result depends on them. */
+  readonly consulted: Set<Constant>;
   /** Checks that wait until every declaration is whole. */
   readonly afterwards: (() => void)[];
   readonly diagnostics: Map<string, Diagnostic>;

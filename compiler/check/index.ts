@@ -21,6 +21,10 @@ export interface Host {
 /** A `.flow` file with all that is known about it. Its diagnostics include the parser's, in source order. */
 export interface CheckedFile extends CheckedModule {
   readonly syntax: tree.Module;
+  /** The paths that it imports, found or not. */
+  readonly imports: readonly string[];
+  /** Its own bytes, and those of the files that it embeds or looks for. */
+  readonly reads: ReadonlyMap<string, Uint8Array | undefined>;
 }
 
 export interface CheckedProject {
@@ -42,8 +46,6 @@ interface Parsed {
 interface CacheEntry {
   readonly parsed: Parsed;
   readonly imports: ReadonlyMap<string, Imported>;
-  /** The other files that checking it read. */
-  readonly reads: ReadonlyMap<string, Uint8Array | undefined>;
   readonly checked: CheckedFile;
   readonly imported: Imported;
 }
@@ -53,7 +55,8 @@ export type CheckCache = Map<string, CacheEntry>;
 
 export const createCache = (): CheckCache => new Map();
 
-const sameBytes = (one: Uint8Array | undefined, other: Uint8Array | undefined): boolean =>
+/** Whether two files hold the same, or are both missing. */
+export const sameBytes = (one: Uint8Array | undefined, other: Uint8Array | undefined): boolean =>
   one === other || (one !== undefined && other !== undefined && Buffer.compare(one, other) === 0);
 
 const sameImport = (one: Imported, other: Imported | undefined): boolean =>
@@ -103,29 +106,36 @@ function withoutEchoes({ syntax, diagnostics }: Parsed, found: Diagnostic[]): Di
 
 function checkFile(parsed: Parsed, imports: CacheEntry["imports"], host: Host): CacheEntry {
   const { syntax } = parsed;
-  const reads = new Map<string, Uint8Array | undefined>();
+  const reads = new Map<string, Uint8Array | undefined>([[syntax.file.path, parsed.bytes]]);
   const result = checkModule(syntax, imports, (path) => reads.set(path, host.read(path)).get(path));
   const diagnostics = [...parsed.diagnostics, ...withoutEchoes(parsed, result.diagnostics)].sort(
     (one, other) => one.span.start - other.span.start,
   );
   const imported = { kind: "file", exports: result.exports, isWhole: parsed.diagnostics.length === 0 } as const;
-  return { parsed, imports, reads, checked: { ...result, syntax, diagnostics }, imported };
+  const checked = { ...result, syntax, diagnostics, imports: [...imports.keys()], reads };
+  return { parsed, imports, checked, imported };
 }
 
 function isCurrent(entry: CacheEntry, parsed: Parsed, imports: CacheEntry["imports"], host: Host): boolean {
   return (
     entry.parsed === parsed &&
     [...imports].every(([path, imported]) => sameImport(imported, entry.imports.get(path))) &&
-    [...entry.reads].every(([path, bytes]) => sameBytes(bytes, host.read(path)))
+    [...entry.checked.reads].every(([path, bytes]) => bytes === parsed.bytes || sameBytes(bytes, host.read(path)))
   );
+}
+
+/** A host that reads each file once, so that all who ask get the same, and that lists the paths. */
+export function readingOnce(outside: Host): Host & { asked(): string[] } {
+  const contents = new Map<string, Uint8Array | undefined>();
+  return {
+    read: (path) => (contents.has(path) ? contents : contents.set(path, outside.read(path))).get(path),
+    asked: () => [...contents.keys()],
+  };
 }
 
 /** With a cache, a file is parsed again only if it has changed, and checked again only if it or what it uses has. */
 export function checkProject(entries: readonly string[], outside: Host, cache = createCache()): CheckedProject {
-  const contents = new Map<string, Uint8Array | undefined>();
-  const host: Host = {
-    read: (path) => (contents.has(path) ? contents : contents.set(path, outside.read(path))).get(path),
-  };
+  const host = readingOnce(outside);
   const done = new Map<string, CacheEntry>();
   const importers: string[] = [];
 
@@ -164,7 +174,7 @@ export function checkProject(entries: readonly string[], outside: Host, cache = 
   return {
     modules: [...checked.values()].map(({ module }) => module),
     diagnostics: diagnostics.concat([...checked.values()].flatMap((file) => file.diagnostics)),
-    files: [...contents.keys()],
+    files: host.asked(),
     checked,
   };
 }

@@ -30,6 +30,7 @@ export interface CheckedModule {
   /** What its top-level names stand for, imported ones too. */
   readonly names: ReadonlyMap<string, Declaration | undefined>;
   readonly exports: ReadonlyMap<string, Declaration>;
+  readonly consulted: FileContext["consulted"];
   readonly diagnostics: Diagnostic[];
   readonly facts: Facts;
 }
@@ -142,6 +143,7 @@ export function checkModule(
     pending: new Map(),
     underway: new Set(),
     needs: new Map(),
+    consulted: new Set(),
     afterwards: [],
     diagnostics: new Map(),
     facts: { occurrences: [], members: [], records: [], calls: [], scopes: [] },
@@ -165,5 +167,6 @@ export function checkModule(
   for (const declaration of declarations)
     noteDeclaration({ file }, { text: declaration.name, span: declaration.place.span }, declaration);
   const exports = new Map(declarations.toReversed().map((declaration) => [declaration.name, declaration]));
-  return { module, names: file.names, exports, diagnostics: [...file.diagnostics.values()], facts: file.facts };
+  const { names, consulted, facts } = file;
+  return { module, names, exports, consulted, diagnostics: [...file.diagnostics.values()], facts };
 }

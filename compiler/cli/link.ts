@@ -16,7 +16,7 @@ export interface Linked {
   readonly scripts: string[];
 }
 
-export interface LinkOptions extends Omit<CompileOptions, "out" | "runtime" | "pretty"> {
+export interface LinkOptions extends Omit<CompileOptions, "out" | "runtime" | "pretty" | "format"> {
   /** Take in the runtime and packages too, rather than importing them from where they are installed. */
   readonly standalone?: boolean;
   /** Statements that follow the definition of `modules`, which holds each source file's exports by its path. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Module } from "../ir/declarations.js";
+import type { Callable, Module } from "../ir/declarations.js";
 import type { Variable } from "../ir/expressions.js";
 import type { Place, RecordType } from "../ir/types.js";
 import { Constants } from "./constants.js";
@@ -42,6 +42,8 @@ export class ModuleContext {
   readonly spilledLists = new Set<Variable>();
   /** The code of the loops that workers can run, by name. */
   readonly sharedLoops = new Map<string, string>();
+  /** The callables whose bodies fusion has looked into, so that the output depends on them. */
+  readonly inlined = new Set<Callable>();
   /** The constant that holds the source positions, once there is one. */
   sitesName: string | undefined;
   private readonly declared = new Map<string, string>();

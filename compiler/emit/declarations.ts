@@ -1,5 +1,5 @@
 /** Each declaration as statements of the module. */
-import { type StatementStructures, StructureKind, VariableDeclarationKind } from "ts-morph";
+import { type StatementStructures, StructureKind, VariableDeclarationKind } from "./libraries/ts-morph.js";
 import type { Callable, Connection, Declaration, ExternConnector, Process } from "../ir/declarations.js";
 import type { Expression } from "../ir/expressions.js";
 import { type RecordType, showType } from "../ir/types.js";

@@ -83,7 +83,7 @@ function rowFeed(loop: For, source: string, reading: Reading, scope: Scope): Fee
 export function stagesCode(loop: For, outer: Scope, setting: Setting): string[] {
   const scope = outer.about(loop.variable.name);
   const { trace } = scope.module.options;
-  const fusion = scope.module.fuses ? fuseLoop(loop, setting.body) : undefined;
+  const fusion = scope.module.fuses ? fuseLoop(loop, setting.body, scope.module.inlined) : undefined;
   const reading = fusion?.fused ? fusion.reading : undefined;
   const stages = stagesOf(fusion?.fused ? { ...loop, body: fusion.body } : loop);
   const statements: string[] = [];

@@ -1,7 +1,7 @@
 /** A checked file as a TypeScript module. */
-import { Project, type StatementStructures, StructureKind } from "ts-morph";
+import { Project, type StatementStructures, StructureKind } from "./libraries/ts-morph.js";
 import { CONTRACT } from "../../runtime/contract.js";
-import type { Declaration, Module } from "../ir/declarations.js";
+import type { Callable, Declaration, Module } from "../ir/declarations.js";
 import { type EmitOptions, ModuleContext } from "./context.js";
 import { constant, declarationStatements, profileConstant } from "./declarations.js";
 import { headerOf, TESTS_EXPORT } from "./header.js";
@@ -43,8 +43,11 @@ function positionsFunction(context: ModuleContext, name: string): StatementStruc
 /** A module's statements, as plain data. */
 export type Statements = (StatementStructures | string)[];
 
-/** What a checked file compiles to. */
-export function moduleStatements(module: Module, options: EmitOptions): Statements {
+/** What a checked file compiles to, and the callables whose bodies that depends on. */
+export function moduleStatements(
+  module: Module,
+  options: EmitOptions,
+): { statements: Statements; inlined: ReadonlySet<Callable> } {
   const context = new ModuleContext(module, options);
   const requireContract = context.runtime("requireContract");
   const ranked = (keep: (rank: number) => boolean): StatementStructures[] =>
@@ -85,7 +88,8 @@ export function moduleStatements(module: Module, options: EmitOptions): Statemen
     hoisted,
     ...[...profiles, ...others, ...closing].map((statement) => [statement]),
   ];
-  return context.late.fill(paragraphs.flatMap((paragraph) => [...paragraph, "\n"]));
+  const statements = context.late.fill(paragraphs.flatMap((paragraph) => [...paragraph, "\n"]));
+  return { statements, inlined: context.inlined };
 }
 
 let project: Project | undefined;
@@ -93,6 +97,9 @@ let project: Project | undefined;
 /** The text of the module for a source file, not yet formatted. */
 export function printModule(source: string, statements: Statements): string {
   project ??= new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
-  const file = project.createSourceFile("module.ts", { statements }, { overwrite: true });
-  return `${headerOf(source)}\n\n${file.getFullText()}`;
+  const file = project.createSourceFile("module.ts", { statements });
+  const text = file.getFullText();
+  // Overwriting it instead would parse the next module twice.
+  project.removeSourceFile(file);
+  return `${headerOf(source)}\n\n${text}`;
 }

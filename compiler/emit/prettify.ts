@@ -1,6 +1,4 @@
-import * as babel from "prettier/plugins/babel";
-import * as estree from "prettier/plugins/estree";
-import { format } from "prettier/standalone";
+import { babel, estree, format } from "./libraries/prettier.js";
 
 /** Prettier runs out of stack not far past this many brackets, at a depth that differs between machines. */
 const DEEPEST_FORMATTED = 128;

@@ -8,9 +8,9 @@ const UNKNOWN = "\0";
 const MOST_READINGS = 64;
 
 /** The texts that a value may be, as far as the source spells them out. */
-function readings(value: Expression | undefined, seen = new Set<Expression>()): string[] {
+function readings(context: Context, value: Expression | undefined, seen = new Set<Expression>()): string[] {
   if (value === undefined) return [];
-  const of = (part: Expression | undefined): string[] => readings(part, seen);
+  const of = (part: Expression | undefined): string[] => readings(context, part, seen);
   const joined = (parts: string[][]): string[] =>
     parts.reduce(
       (heads, tails) => heads.flatMap((head) => tails.map((tail) => head + tail)).slice(0, MOST_READINGS),
@@ -20,9 +20,10 @@ function readings(value: Expression | undefined, seen = new Set<Expression>()): 
     case "literal":
       return [String(value.value)];
     case "constant":
+      context.file.consulted.add(value.constant);
       return seen.has(value.constant.value)
         ? [UNKNOWN]
-        : readings(value.constant.value, seen.add(value.constant.value));
+        : readings(context, value.constant.value, seen.add(value.constant.value));
     case "template":
       return joined(value.parts.map((part) => (typeof part === "string" ? [part] : of(part.value))));
     case "arithmetic":
@@ -52,7 +53,7 @@ const holdsPassword = (url: string): boolean =>
   [...url.matchAll(LOGIN_PASSWORD), ...url.matchAll(SECRET_PARAMETER)].some(([, secret]) => isSpeltOut(secret));
 
 export function checkCredential(context: Context, value: Expression, { name, credential }: ParameterDescription): void {
-  if (!readings(value).some(credential === "url" ? holdsPassword : isSpeltOut)) return;
+  if (!readings(context, value).some(credential === "url" ? holdsPassword : isSpeltOut)) return;
   const message =
     credential === "url"
       ? "this URL holds a password or another secret"

@@ -11,14 +11,14 @@ const preparers: Record<Preparer, (text: string) => unknown> = { dateMask, numbe
 
 /** The value, unless it is a literal that the runtime cannot compile. */
 export function checkPrepared(context: Context, value: Expression, preparer: Preparer): Expression {
-  const literal = literalIn(value);
+  const literal = literalIn(value, context);
   const failure = literal && failureOf(() => preparers[preparer](String(literal.value)));
   return failure === undefined ? value : reject(context, "bad-pattern", value.span, failure);
 }
 
 /** The date mask, unless it is a literal that cannot serve the type. It has passed `checkPrepared`. */
 export function checkMaskUse(context: Context, mask: Expression, type: Type, use: "read" | "write"): Expression {
-  const literal = literalIn(mask);
+  const literal = literalIn(mask, context);
   const problem = literal && isCalendar(type) ? dateMask(String(literal.value)).problemFor(type.kind, use) : undefined;
   return problem === undefined ? mask : reject(context, "bad-pattern", mask.span, problem);
 }

@@ -72,7 +72,7 @@ export function checkLiteral(
   const scope = "realm" in context ? context : rootScope(context, "pure");
   const value = mayBeLiteral(context, syntax) ? infer(scope, syntax, type) : undefined;
   if (value?.type.kind === "error") return undefined;
-  const literal = literalIn(value);
+  const literal = literalIn(value, context);
   const fitted = literal && coerce(context, literal, type);
   if (fitted?.kind === "literal") return fitted;
   if (fitted?.type.kind !== "error") {

@@ -69,7 +69,7 @@ export function checkBounds(
   least: number,
   most = Infinity,
 ): void {
-  const literal = literalIn(value);
+  const literal = literalIn(value, scope);
   if (typeof literal?.value !== "number" || (literal.value >= least && literal.value <= most)) return;
   report(
     scope,
@@ -100,7 +100,7 @@ export function checkTry(scope: Scope, flow: Flow, syntax: StepSyntax<"try">): S
   const head = { start: syntax.span.start, end: syntax.body.span.start };
   const { retries, wait } = checkOptions(scope, { span: head, arguments: syntax.options }, "try", tryOptions);
   checkBounds(scope, retries, "`retries`", 0);
-  const repeats = retries !== undefined && literalIn(retries)?.value !== 0;
+  const repeats = retries !== undefined && literalIn(retries, scope)?.value !== 0;
   const body = checkNested(scope, repeats ? { ...flow, retry: { undone: [] } } : flow, syntax.body);
   const handler = syntax.catch && checkHandler(scope, flow, syntax.catch, caughtError);
   return { kind: "try", retries, wait, body, handler, span: syntax.span };

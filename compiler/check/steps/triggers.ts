@@ -34,7 +34,7 @@ const scheduleOptions = [
 
 function checkSchedule(scope: Scope, call: Syntax<"call">, { span, doc, name }: StepSyntax<"on">): Trigger | undefined {
   const { cron, zone } = checkOptions(scope, call, "schedule", scheduleOptions);
-  const literal = literalIn(cron);
+  const literal = literalIn(cron, scope);
   const failure = literal && failureOf(() => new CronPattern(String(literal.value)));
   if (literal !== undefined && failure !== undefined) {
     report(scope, "bad-pattern", literal.span, `this is not a cron pattern: ${failure.replace(/^CronPattern: /, "")}`, {

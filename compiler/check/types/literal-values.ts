@@ -6,6 +6,7 @@ import { Decimal } from "../../../runtime/values/decimal.js";
 import { Duration, Instant } from "../../../runtime/values/instant.js";
 import type { Expression } from "../../ir/expressions.js";
 import type { Field, Type } from "../../ir/types.js";
+import type { Context } from "../context.js";
 
 export type Literal = Extract<Expression, { kind: "literal" }>;
 
@@ -34,8 +35,8 @@ export function failureOf(work: () => unknown): string | undefined {
   }
 }
 
-/** The literal that an expression is, or that the constant it names holds. */
-export function literalIn(expression: Expression | undefined): Literal | undefined {
+/** The literal that an expression is, or that the constant it names holds. While checking, give the context. */
+export function literalIn(expression: Expression | undefined, context?: Context): Literal | undefined {
   let inner = expression;
   for (
     const seen = new Set<Expression>();
@@ -43,6 +44,7 @@ export function literalIn(expression: Expression | undefined): Literal | undefin
     inner = inner.constant.value
   ) {
     seen.add(inner);
+    context?.file.consulted.add(inner.constant);
   }
   return inner?.kind === "literal" && expression !== undefined ? { ...inner, span: expression.span } : undefined;
 }

@@ -1,10 +1,11 @@
+import { availableParallelism } from "node:os";
 import { relative, resolve } from "node:path";
-import { type CheckedProject, checkProject, createCache } from "../../check/index.js";
-import { type Generate, generator, hasErrors, hasOutput, type OutputFile } from "../../compile.js";
+import { compile, type Compiled, type OutputFile } from "../../compile.js";
+import { type Build, builder } from "../../incremental/builder.js";
 import { report } from "../checked.js";
 import { Exit, FAILED, usageError } from "../exit.js";
+import { formattingThread } from "../formatting-thread.js";
 import { differences, update } from "../output-folder.js";
-import { optimiseLater } from "../short-run.js";
 import { counted, say } from "../terminal.js";
 import { sourcesOf } from "../watch-sources.js";
 import { repeatOnChange, type Watched } from "../watch.js";
@@ -17,18 +18,25 @@ export interface CompileFlags {
   readonly watch?: boolean;
 }
 
+/** From this many files on, a second thread saves more than it takes to start. */
+const MANY_FILES = 30;
+
 /** `flowc compile`. */
 export async function compileCommand(paths: string[], flags: CompileFlags): Promise<void> {
-  optimiseLater();
-  const cache = createCache();
-  let generate: Generate | undefined;
-
-  async function outputOf({ modules }: CheckedProject, out: string): Promise<OutputFile[]> {
-    generate ??= generator({ out, runtime: flags.runtime });
-    const files: OutputFile[] = [];
-    for (const module of modules.filter(hasOutput)) files.push(await generate(module));
-    return files;
-  }
+  const isLarge = openWorkspace(paths, { mayBeEmpty: true }).entries.length >= MANY_FILES;
+  const format = isLarge && availableParallelism() > 1 ? formattingThread() : undefined;
+  let build: Build | undefined;
+  const built = (
+    workspace: Workspace,
+    entries: readonly string[],
+    out: string,
+    checked?: (read: string[]) => void,
+  ): Promise<Compiled> => {
+    const options = { out, runtime: flags.runtime, format };
+    return flags.watch
+      ? (build ??= builder(options))(entries, workspace, checked)
+      : compile([...entries], workspace, options);
+  };
 
   /** Writes the output of a file that was just saved, before all that import it are looked at. Gives what it wrote. */
   async function writeFirst(workspace: Workspace, out: string, changed: readonly string[]): Promise<OutputFile[]> {
@@ -36,9 +44,9 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
       .map((path) => projectPath(workspace.root, path))
       .filter((path) => workspace.entries.includes(path));
     if (saved.length !== 1) return [];
-    const project = checkProject(saved, workspace, cache);
-    if (hasErrors(project.diagnostics)) return [];
-    const { stale } = differences(workspace.root, out, await outputOf(project, out));
+    const { files } = await built(workspace, saved, out);
+    if (files.length === 0) return [];
+    const { stale } = differences(workspace.root, out, files);
     update(workspace.root, out, { stale, orphans: [], foreign: [] });
     return stale;
   }
@@ -49,11 +57,11 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
     const out = projectPath(root, flags.out);
     const shown = (path: string): string => relative(".", resolve(root, path));
     const early = await writeFirst(workspace, out, changed);
-    const project = checkProject(workspace.entries, workspace, cache);
-    watching?.(sourcesOf(workspace, project.files));
-    report(project.diagnostics);
+    const { files, diagnostics } = await built(workspace, workspace.entries, out, (read) =>
+      watching?.(sourcesOf(workspace, read)),
+    );
+    report(diagnostics);
 
-    const files = await outputOf(project, out);
     const found = differences(root, out, files);
     if (files.length === 0 && found.orphans.length === 0 && !flags.watch) openWorkspace(paths);
     if (found.foreign.length > 0) {
@@ -76,7 +84,6 @@ export async function compileCommand(paths: string[], flags: CompileFlags): Prom
   }
 
   if (!flags.watch) return round();
-  openWorkspace(paths, { mayBeEmpty: true });
   await repeatOnChange(async (watching, changed) => {
     await round(watching, changed).catch((thrown) => {
       if (!(thrown instanceof Exit)) throw thrown;

@@ -1,4 +1,5 @@
 /** Fusion: a loop works on the bytes of its records, and writes its results without building them. */
+import type { Callable } from "../../ir/declarations.js";
 import type { Variable } from "../../ir/expressions.js";
 import type { Loop, Step } from "../../ir/steps.js";
 import { allExpressions, allSteps, effectOf, isEffect, variablesIn } from "../../ir/walk.js";
@@ -51,8 +52,8 @@ export function whyNotFused(loop: For, process: readonly Step[]): string | undef
   return fusion.fused ? undefined : fusion.reason;
 }
 
-/** Fuses a loop, or says why it cannot be. `process` is all the steps of its process. */
-export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
+/** Fuses a loop, or says why it cannot be. `process` is all the steps of its process, and `inlined` gains the callables whose bodies count. */
+export function fuseLoop(loop: Loop, process: readonly Step[], inlined?: Set<Callable>): Fusion {
   const { variable } = loop;
   const unfused = (reason: string): Fusion => ({ fused: false, reason });
   if (!decodes(loop) || variable.type.kind !== "record")
@@ -69,7 +70,7 @@ export function fuseLoop(loop: Loop, process: readonly Step[]): Fusion {
   const kept = variablesIn(allExpressions(rest));
   const writes = loop.gathers === undefined || isOnlyWritten(loop.gathers, process);
 
-  let steps = flatten(inlineCalls(own), kept);
+  let steps = flatten(inlineCalls(own, inlined), kept);
   const rows = rowsIn(steps, variable);
   if (writes) steps = mapOutputs(steps, (value) => spelledOut(value, rows));
   if (!onlyFieldsOf(variable, allExpressions(steps))) return unfused(wholeUse(steps, variable));

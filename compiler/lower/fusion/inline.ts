@@ -82,8 +82,14 @@ function holdsRecords(type: Type): boolean {
   return type.kind === "record" || (type.kind === "list" && holdsRecords(type.item));
 }
 
-/** Inlines the calls in some steps. Each step's comment names what it has taken in. */
-export function inlineCalls(steps: readonly Step[]): Step[] {
+/** Whether a callable is worth inlining where that saves no object. */
+export function isSmall(callable: Exclude<Callable, { kind: "extern" }>): boolean {
+  const body = bodyOf(callable);
+  return body.kind !== "block" && descendants(body).length <= SMALL_BODY;
+}
+
+/** Inlines the calls in some steps. Each step's comment names what it has taken in, and `opened` gains each body that was weighed. */
+export function inlineCalls(steps: readonly Step[], opened?: Set<Callable>): Step[] {
   let budget = BUDGET;
   const open = new Set<Callable>();
   let names = new Set<string>();
@@ -91,8 +97,6 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
   function inlined(call: Node<"call">): Expression {
     const { callee } = call;
     if (callee.kind === "extern" || open.has(callee) || open.size >= DEEPEST_CALL) return call;
-    const original = bodyOf(callee);
-    const nodes = descendants(original);
     const savesObject =
       present(callee.result).kind === "record" ||
       call.arguments.some((argument) => holdsRecords(argument.type) && rootOf(argument) !== undefined);
@@ -100,10 +104,13 @@ export function inlineCalls(steps: readonly Step[]): Step[] {
       variable: { ...variable },
       value: call.arguments[index],
     }));
-    const isSmall = nodes.length <= SMALL_BODY && parameters.every(isAlias) && original.kind !== "block";
     const takesDocument = call.arguments.some((argument) => holdsDocument(argument.type));
+    if (takesDocument || !(savesObject || (parameters.every(isAlias) && isSmall(callee)))) return call;
+    opened?.add(callee);
+    const original = bodyOf(callee);
+    const nodes = descendants(original);
     const recurs = nodes.some((node) => node.kind === "call" && node.callee === callee);
-    if (!(savesObject || isSmall) || recurs || takesDocument || nodes.length > budget) return call;
+    if (recurs || nodes.length > budget) return call;
     budget -= nodes.length;
     names.add(callee.name);
     const values = new Map(

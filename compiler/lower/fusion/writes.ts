@@ -39,6 +39,10 @@ function isRepeatable(value: Expression): boolean {
   return true;
 }
 
+/** Whether a callable can be called a second time unnoticed. */
+export const isRepeatableCall = (callable: Exclude<Callable, { kind: "extern" }>): boolean =>
+  isRepeatable(bodyOf(callable));
+
 /** A record that fails while it is written is then built, so that it fails just as it would have without this pass. */
 export const writeInPlace: Change = (value) =>
   value.kind === "record" && value.fields.length > 0 && isData(value.type) && isRepeatable(value)
