@@ -104,3 +104,8 @@ test("encodings are declared, never guessed", () => {
   expect(csvReader(Stock, { encoding: "utf-16le" })(wide)).toEqual(stock);
   expect(csvReader(Stock, { encoding: "windows-1252" })(`\ufeff${text}`)).toEqual([broken("marked as UTF-8")]);
 });
+
+test("a very wide row is scanned once, whatever its delimiter", () => {
+  const wide = csvReader(profile({ a: "int" }), { delimiter: ":" });
+  expect(wide.whole(`a\n1${":".repeat(1_000_000)}\n`)).toEqual([{ a: 1 }]);
+});

@@ -56,7 +56,8 @@ export class Splitter {
     this.strayQuote = false;
     for (;;) {
       let from = at;
-      let to = plainEnd(words, from);
+      // Any other delimiter would be passed over, and each cell would scan the rest of its row.
+      let to = plainDelimiter < 0 ? from : plainEnd(words, from);
       let flags = to > from ? TEXT : EMPTY;
       at = to;
       stop = words.getUint8(at);
