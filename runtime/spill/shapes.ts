@@ -1,4 +1,4 @@
-import { mayMove } from "../values/key-order.js";
+import { hasOwnOrder } from "../values/key-order.js";
 
 /** The keys of `json` objects may all differ, and are then written out each time. */
 const MOST_SHAPES = 4096;
@@ -19,8 +19,9 @@ export class Shapes {
   private readonly all: Shape[] = [];
   private readonly empty = this.add("", undefined);
 
-  /** A record's shape, unless there are too many, or JavaScript might not keep the order of its keys. */
+  /** A record's shape, unless there are too many, or JavaScript might not keep its keys as they were given. */
   of(record: object): Pick<Shape, "number"> | undefined {
+    if (hasOwnOrder(record)) return undefined;
     let shape: Shape | undefined = this.empty;
     for (const key in record) {
       shape = shape.likely?.key === key ? shape.likely : (shape.likely = this.after(shape, key));
@@ -40,7 +41,7 @@ export class Shapes {
 
   private after(shape: Shape, key: string): Shape | undefined {
     const known = shape.longer.get(key);
-    return known ?? (this.all.length >= MOST_SHAPES || mayMove(key) ? undefined : this.add(key, shape));
+    return known ?? (this.all.length >= MOST_SHAPES ? undefined : this.add(key, shape));
   }
 
   private add(key: string, before: Shape | undefined): Shape {

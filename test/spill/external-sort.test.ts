@@ -56,6 +56,7 @@ test("objects keep their keys and the order of them, however many kinds there ar
     { length: 5000 },
     (_, index) => `{"k${index}":[1.50,{"b":null,"2":true,"1":""}],"__proto__":"é"}`,
   );
+  texts.unshift('{"b":1,"c":2,"b":3}');
   const entries = texts.map((text, index) => [[index], parseJson(text)]);
   expect(sorted(entries, [false]).map(jsonText)).toEqual(texts);
 });

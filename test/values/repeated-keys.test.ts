@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { packValue, unpackValue } from "../../runtime/values/codec.js";
-import { equals, jsonKeys, jsonText, parseJson, toJson } from "../../runtime/values/index.js";
+import { equals, jsonKeys, jsonMember, jsonText, parseJson, toJson } from "../../runtime/values/index.js";
 
 const TEXT = '{"a":1,"b":{"x":null,"x":[2]},"7":true,"a":"two","__proto__":1,"__proto__":2}';
 
@@ -21,4 +21,9 @@ test("what an app sets or deletes replaces every value of that key", () => {
   Object.assign(value, { a: "new", d: "added" });
   delete value.b;
   expect(jsonText(value)).toBe('{"a":"new","c":1,"c":2,"d":"added"}');
+});
+
+test("looking up a repeated key fails, and the others can be read", () => {
+  expect(() => jsonMember(parseJson(TEXT), "a")).toThrow('the key "a" more than once');
+  expect(jsonMember(parseJson(TEXT), "7")).toBe(true);
 });

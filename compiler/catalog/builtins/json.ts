@@ -13,7 +13,8 @@ export const jsonBuiltins: readonly Builtin[] = [
   }),
   method("get", { key: text }, optional(json), {
     function: "jsonMember",
-    doc: "The member called `key`, if it is an object that has one.",
+    fails: true,
+    doc: "The member called `key`, if it is an object that has one. Fails if it has several.",
   }),
   method("at", { position: int }, optional(json), {
     function: "jsonItem",

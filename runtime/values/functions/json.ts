@@ -2,7 +2,7 @@
 import { badData, type Failure, quoted, type Site } from "../../failure.js";
 import type { Decimal } from "../decimal.js";
 import { type Json, JsonNumber } from "../json.js";
-import { keysOf } from "../key-order.js";
+import { isRepeated, keysOf } from "../key-order.js";
 import { toBool, toDecimal, toFloat, toInt } from "./conversions.js";
 
 /** Which of JSON's six kinds a value is. */
@@ -12,9 +12,11 @@ export function jsonKind(value: Json): "null" | "bool" | "text" | "number" | "li
   return value instanceof JsonNumber ? "number" : Array.isArray(value) ? "list" : "object";
 }
 
-/** An object's member. */
-export function jsonMember(value: Json, key: string): Json | undefined {
-  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+/** An object's member. A repeated key has no one value, and fails. */
+export function jsonMember(value: Json, key: string, at?: Site): Json | undefined {
+  if (!isObject(value) || !Object.hasOwn(value, key)) return undefined;
+  if (isRepeated(value, key)) throw badData(`the JSON object has the key ${quoted(key)} more than once`, at);
+  return value[key];
 }
 
 /** A list's item, counted from 0. */
