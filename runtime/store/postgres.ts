@@ -1,5 +1,6 @@
 import type Pg from "pg";
 import { loadDriver } from "../connectors/driver.js";
+import { postgresAddress, postgresPool } from "../connectors/sql/postgres/pool.js";
 import { Failure, messageOf } from "../failure.js";
 import { type Database, type Migrations, pendingMigrations } from "./database.js";
 
@@ -7,10 +8,11 @@ const BIGINT = 20;
 /** Any number will do, as long as every instance takes the same. */
 const MIGRATION_LOCK = 0x666c6f77;
 
-/** A refused login, a missing database or a wrong statement will not pass by waiting. */
+/** A refused login, an untrusted server, a missing database or a wrong statement will not pass by waiting. */
 function sorted(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
-  const isLasting = /^(28|3D|42|22)/.test(String((thrown as { code?: unknown }).code));
+  const { code } = thrown as { code?: unknown };
+  const isLasting = /^(28|3D|42|22)/.test(String(code)) || /certificate|support SSL/.test(messageOf(thrown));
   return new Failure(isLasting ? "broken" : "unavailable", `the store in PostgreSQL: ${messageOf(thrown)}`);
 }
 
@@ -21,28 +23,35 @@ function numbered(sql: string): string {
 
 /** The store in PostgreSQL, which several instances can share. */
 export async function postgresDatabase(url: string, migrations: Migrations): Promise<Database> {
-  const { Pool, types } = loadDriver<typeof Pg>("pg", "A store in PostgreSQL");
+  const driver = loadDriver<typeof Pg>("pg", "A store in PostgreSQL");
+  const { types } = driver;
   const getTypeParser = ((type: number) =>
     type === BIGINT ? Number : types.getTypeParser(type)) as typeof types.getTypeParser;
-  const pool = new Pool({ connectionString: url, max: 4, connectionTimeoutMillis: 10_000, types: { getTypeParser } });
-  // A lost connection shows in the query that meets it, and the pool replaces it.
-  const ignore = (): void => undefined;
-  pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+  const pool = postgresPool(driver, postgresAddress({ url, pool: 4 }), {
+    connectionTimeoutMillis: 10_000,
+    types: { getTypeParser },
+  });
 
-  async function inTransaction(work: (client: Pg.PoolClient) => Promise<boolean>): Promise<boolean> {
+  async function withClient<T>(work: (client: Pg.PoolClient) => Promise<T>): Promise<T> {
     let client: Pg.PoolClient | undefined;
     try {
       client = await pool.connect();
-      await client.query("begin");
-      const stands = await work(client);
-      await client.query(stands ? "commit" : "rollback");
+      const result = await work(client);
       client.release();
-      return stands;
+      return result;
     } catch (thrown) {
       client?.release(true);
       throw sorted(thrown);
     }
   }
+
+  const inTransaction = (work: (client: Pg.PoolClient) => Promise<boolean>): Promise<boolean> =>
+    withClient(async (client) => {
+      await client.query("begin");
+      const stands = await work(client);
+      await client.query(stands ? "commit" : "rollback");
+      return stands;
+    });
 
   await inTransaction(async (client) => {
     await client.query(
@@ -56,16 +65,13 @@ export async function postgresDatabase(url: string, migrations: Migrations): Pro
       await client.query(`${pending.join(";")}; insert into flowc_format values (${migrations.length})`);
     return true;
   }).catch(async (thrown) => {
-    await pool.end();
+    await pool.close();
     throw thrown;
   });
 
   return {
     query: <Row>(sql: string, values: readonly unknown[] = []) =>
-      pool.query(numbered(sql), [...values]).then(
-        ({ rows }) => rows as Row[],
-        (thrown) => Promise.reject(sorted(thrown)),
-      ),
+      withClient(async (client) => (await client.query(numbered(sql), [...values])).rows as Row[]),
     transact: (queries) =>
       inTransaction(async (client) => {
         for (const { sql, values = [], required } of queries) {
@@ -73,6 +79,6 @@ export async function postgresDatabase(url: string, migrations: Migrations): Pro
         }
         return true;
       }),
-    close: () => pool.end(),
+    close: () => pool.close(),
   };
 }
