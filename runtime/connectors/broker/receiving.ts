@@ -111,8 +111,10 @@ class Deliveries implements Source<Delivery> {
     return new Delivery(this.page[this.index]);
   }
 
+  /** A message that a `catch` handles leaves the queue, so its failure has its text even if no record could be read. */
   origin(): Origin | undefined {
-    return undefined;
+    const message: Queued | undefined = this.page[this.index];
+    return message && { raw: () => new TextDecoder().decode(message.body) };
   }
 
   async fill(): Promise<boolean> {
