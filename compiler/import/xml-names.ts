@@ -1,5 +1,5 @@
 /** What the importers of XML samples and schemas share. */
-import type { Typed } from "./model.js";
+import { type FieldModel, scalar, type Typed } from "./model.js";
 import { keyOf, SCHEMA_INSTANCE, type XmlName } from "./xml-tree.js";
 
 /** A qualified name as a `@qname` field spells it. */
@@ -14,5 +14,5 @@ export const typeAttribute = (namespace: string): Typed["attributes"] => ({
   qname: namespace,
 });
 
-/** The question on a profile whose element has text between its children. */
-export const MIXED_TEXT = "Text between these elements is read, and written, in one piece before them.";
+/** The first field of a piece of mixed content. */
+export const TEXT_BEFORE: FieldModel = { name: "before", type: scalar("text"), attributes: { text: true } };

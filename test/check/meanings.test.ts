@@ -94,7 +94,7 @@ const QUEUE = `
       db.upsert("orders", order, key: "id")
       yield "took \${order.id}"
     } catch error {
-      yield "\${error.kind} \${order?.id ?? 0}"
+      yield "\${error.kind} \${order?.id ?? 0} \${error.raw ?? ""}"
     }
   }`;
 
@@ -102,7 +102,7 @@ test("a typed loop reads each message that it receives, and a key may be one nam
   const folder = folderWith({ "main.flow": QUEUE });
   const run = async (name) => (await flowc(folder, ["run", "main.flow", name])).stdout;
   await run("Fill");
-  expect(await run("Drain")).toBe("took 3\ndata 0\nrejected 2\ntook 1\n");
+  expect(await run("Drain")).toBe('took 3\ndata 0 {"id":\nrejected 2 {"id":2}\ntook 1\n');
   expect(await run("Drain")).toBe("");
 });
 

@@ -244,9 +244,9 @@ test.each([
   expect(() => sample(files)).toThrow(message);
 });
 
-test.each([
-  ["a.csv", "id,born\n1,25/12/68\n", "Is the century right? 25/12/68 is read as 1968-12-25."],
-  ["a.xml", "<note>Hello <b>big</b> world</note>", "Text between these elements is read, and written, in one piece"],
-])("a comment owns up to what %s cannot settle or keep", async (name, content, comment) => {
-  expect(await sample({ [name]: content })).toContain(`// ${comment}`);
-});
+test.each([["a.csv", "id,born\n1,25/12/68\n", "Is the century right? 25/12/68 is read as 1968-12-25."]])(
+  "a comment owns up to what %s cannot settle or keep",
+  async (name, content, comment) => {
+    expect(await sample({ [name]: content })).toContain(`// ${comment}`);
+  },
+);

@@ -47,16 +47,24 @@ function checkNames(record: RecordType, format: Format | undefined, refuse: Refu
   }
 }
 
-function checkInline(field: Field, refuse: Refuse): void {
+const isOwnText = ({ attributes }: Field): boolean => attributes?.text === true && attributes.name === undefined;
+
+function checkInline(owner: RecordType, field: Field, refuse: Refuse): void {
   const { item } = unwrap(field.type);
-  const stray = (item.kind === "record" ? item.fields : []).find(
-    ({ attributes: own }) => own?.attribute || own?.text || own?.inline || own?.name?.includes("/"),
-  );
+  const fields = item.kind === "record" ? item.fields : [];
+  const hasText = fields.length > 0 && isOwnText(fields[0]) && fields[0].type.kind === "text";
+  const early = owner.fields.slice(0, owner.fields.indexOf(field)).find(isOwnText);
+  if (hasText && early !== undefined)
+    refuse("bad-attribute", early, `\`${early.name}\` holds the text after \`${field.name}\`, so it must follow it`);
+  const stray = fields
+    .slice(hasText ? 1 : 0)
+    .find(({ attributes: own }) => own?.attribute || own?.text || own?.inline || own?.name?.includes("/"));
   if (stray !== undefined)
     refuse(
       "bad-attribute",
       field,
       `each field of an \`@inline\` record must be one element, and \`${stray.name}\` is not`,
+      stray.attributes?.text ? "only its first field, a required `text`, may be `@text`" : undefined,
     );
 }
 
@@ -65,7 +73,7 @@ function checkTree(record: RecordType, format: Format, refuse: Refuse): void {
     const problem = dataNameProblem(field, format);
     if (problem !== undefined)
       refuse("bad-data-name", field, problem, "give the field another `@name`; a namespace is set with `@namespace`");
-    if (format.kind === "xml" && field.attributes?.inline) checkInline(field, refuse);
+    if (format.kind === "xml" && field.attributes?.inline) checkInline(record, field, refuse);
     if (format.kind === "xml" && unwrap(field.type).lists > 1) {
       refuse("nested-field", field, "XML cannot hold a list of lists", "put the inner list in a record");
     }

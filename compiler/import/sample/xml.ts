@@ -1,10 +1,10 @@
 /** A profile from samples of XML. */
 import { named } from "../fields.js";
 import { ImportError } from "../input.js";
-import { listOf, optionalIf, type ProfileModel, remarks, type Setting, type TypeModel } from "../model.js";
+import { listOf, optionalIf, type ProfileModel, type Setting, type TypeModel } from "../model.js";
 import { singular } from "../names.js";
 import { grouped } from "../grouping.js";
-import { MIXED_TEXT, spelledIn, typeAttribute } from "../xml-names.js";
+import { spelledIn, TEXT_BEFORE, typeAttribute } from "../xml-names.js";
 import {
   childrenNamed,
   keyOf,
@@ -21,6 +21,12 @@ type Elements = readonly XmlElement[];
 
 const ownText = ({ content }: XmlElement): string => content.filter((part) => typeof part === "string").join("");
 const hasText = (element: XmlElement): boolean => ownText(element).trim() !== "";
+const isMixed = (element: XmlElement): boolean => element.children.length > 0 && hasText(element);
+const lastText = ({ content }: XmlElement): string =>
+  content
+    .slice(content.findLastIndex((part) => typeof part !== "string") + 1)
+    .filter((part) => typeof part === "string")
+    .join("");
 
 function attributesOf(element: XmlElement): (XmlName & { value: string })[] {
   return Array.from(element.attributes, ([written, value]) => ({
@@ -73,17 +79,15 @@ function attributeFields(elements: Elements): SampledField[] {
   });
 }
 
-/** Lists are written one after the other, so elements that take turns, with each other or with text, would lose their order. */
+/** Lists are written one after the other, so elements that take turns would lose their order. */
 function orderQuestion(elements: Elements): string | undefined {
   const takeTurns = ({ children }: XmlElement): boolean => {
     const runs = children.map(keyOf).filter((key, at, keys) => key !== keys[at - 1]);
     return new Set(runs).size < runs.length;
   };
-  return remarks(
-    elements.some(takeTurns) &&
-      "Some of these elements take turns. If their order matters, move them to a record of an `@inline` list.",
-    elements.some((element) => element.children.length > 0 && hasText(element)) && MIXED_TEXT,
-  );
+  return elements.some(takeTurns) && !elements.some(isMixed)
+    ? "Some of these elements take turns. If their order matters, move them to a record of an `@inline` list."
+    : undefined;
 }
 
 function childField(
@@ -91,14 +95,16 @@ function childField(
   owner: string,
   parents: Elements,
   found: Elements,
-  repeated: Set<string>,
+  repeated: Set<string> | "pieces",
 ): SampledField {
   const [{ name, namespace }] = found;
   const elements = found.filter((element) => !isNil(element) || isRecord(element));
-  const isList = repeated.has(keyOf(found[0])) || (singular(parents[0].name) === name && parents[0].name !== name);
+  const isList =
+    repeated !== "pieces" &&
+    (repeated.has(keyOf(found[0])) || (singular(parents[0].name) === name && parents[0].name !== name));
   const wrap = (inner: TypeModel): TypeModel => {
     const type = optionalIf(elements.length < found.length, inner);
-    return isList ? listOf(type) : optionalIf(found.length < parents.length, type);
+    return isList ? listOf(type) : optionalIf(repeated === "pieces" || found.length < parents.length, type);
   };
   const marks = { namespace: namespace === parents[0].namespace ? undefined : namespace };
   if (!elements.some(isRecord)) return valueField(name, elements.map(ownText), marks, wrap);
@@ -115,15 +121,20 @@ function fieldsOf(context: SampleContext, owner: string, elements: Elements): Sa
     const seen = new Set<string>();
     for (const key of children.map(keyOf)) (seen.has(key) ? repeated : seen).add(key);
   }
+  const hasPieces = elements.some(isMixed);
   const children = grouped(
     elements.map((element) => element.children),
     keyOf,
-  ).map((found) => childField(context, owner, elements, found, repeated));
-  const own = elements.filter((element) => !isNil(element)).map(ownText);
+  ).map((found) => childField(context, owner, elements, found, hasPieces ? "pieces" : repeated));
+  const own = elements.filter((element) => !isNil(element)).map(hasPieces ? lastText : ownText);
   const text = elements.some(hasText)
     ? [valueField("value", own, { text: true }, (type) => optionalIf(own.length < elements.length, type))]
     : [];
-  return [...attributeFields(elements), ...text, ...children];
+  if (!hasPieces) return [...attributeFields(elements), ...text, ...children];
+  const profile = emptyProfile(context.nameProfile(`${owner} part`));
+  profile.fields = named([TEXT_BEFORE, ...children]);
+  const parts = { name: "parts", type: listOf({ kind: "profile", profile }), attributes: { inline: true } };
+  return [...attributeFields(elements), parts, ...text];
 }
 
 /** An element with an id or a number of its own is a record, even if it holds only a list. */

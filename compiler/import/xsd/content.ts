@@ -104,3 +104,7 @@ export function entriesOf(particle: Particle): readonly Entry[] {
   const { entries, ordered } = arrange(particle);
   return ordered && areDistinct(elementsOf(entries)) ? entries : [groupEntry(undefined, loosened(entries))];
 }
+
+/** The elements of a content model that has text between them, of which each piece holds one. */
+export const mixedEntriesOf = (particle: Particle): Entry[] =>
+  loosened(arrange(particle).entries).map((entry) => ({ ...entry, repeats: false }));

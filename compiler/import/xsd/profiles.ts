@@ -11,9 +11,9 @@ import {
   scalar,
   type Typed,
 } from "../model.js";
-import { MIXED_TEXT, spelledIn, typeAttribute } from "../xml-names.js";
+import { spelledIn, TEXT_BEFORE, typeAttribute } from "../xml-names.js";
 import type { XmlName } from "../xml-tree.js";
-import { entriesOf, type Entry, hasPart } from "./content.js";
+import { entriesOf, type Entry, hasPart, mixedEntriesOf } from "./content.js";
 import { type Definition, type Definitions, groupOf, isComplex, type TypeUse } from "./definitions.js";
 import { attributeOf, docOf, isTrue, nameOf, type Node } from "./schemas.js";
 import { anyText, type SimpleType, typedAs } from "./simple-types.js";
@@ -169,22 +169,31 @@ export class ProfileMaker {
     profile.question = remarks(
       others.length > 0 &&
         `The schema allows other ${others.join(" and ")} here. Add a field for each that should be read.`,
-      definitions.some(({ isMixed }) => isMixed) && hasPart(content, ({ kind }) => kind === "element") && MIXED_TEXT,
     );
+    const text = textFields(definitions, namespace, this.nillable.has(types[0]));
+    const mixed = definitions.some(({ isMixed }) => isMixed) ? mixedEntriesOf(content) : [];
     profile.fields = named([
       ...typeFields(types, usable),
       ...attributeFields(definitions, namespace),
-      ...textFields(definitions, namespace, this.nillable.has(types[0])),
-      ...entriesOf(content).map((entry) => this.fieldOf(profile.name, entry)),
+      ...(mixed.length > 0
+        ? [this.inlineList(profile.name, undefined, mixed, [TEXT_BEFORE]), ...text]
+        : [...text, ...entriesOf(content).map((entry) => this.fieldOf(profile.name, entry))]),
     ]);
   }
 
+  private inlineList(
+    owner: string,
+    name: string | undefined,
+    entries: readonly Entry[],
+    first: FieldModel[] = [],
+  ): FieldModel {
+    const profile: ProfileModel = { name: this.nameProfile(name ?? `${owner} part`), fields: [] };
+    profile.fields = named([...first, ...entries.map((entry) => this.fieldOf(profile.name, entry))]);
+    return { name: name ?? "parts", type: listOf({ kind: "profile", profile }), attributes: { inline: true } };
+  }
+
   private fieldOf(owner: string, { uses, group, isOptional, repeats }: Entry): FieldModel {
-    if (group !== undefined) {
-      const profile: ProfileModel = { name: this.nameProfile(group.name ?? `${owner} part`), fields: [] };
-      profile.fields = named(group.entries.map((entry) => this.fieldOf(profile.name, entry)));
-      return { name: group.name ?? "parts", type: listOf({ kind: "profile", profile }), attributes: { inline: true } };
-    }
+    if (group !== undefined) return this.inlineList(owner, group.name, group.entries);
     const [use] = uses;
     const declarations = [...new Set(uses.map(({ declaration }) => declaration))];
     const all = declarations.flatMap((declaration) => this.definitions.typesOf(declaration));
