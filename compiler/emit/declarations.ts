@@ -5,14 +5,15 @@ import type { Expression } from "../ir/expressions.js";
 import { type RecordType, showType } from "../ir/types.js";
 import { descendants, variablesIn } from "../ir/walk.js";
 import { optionsCode } from "./arguments.js";
-import { bindingCode, initializerOf, returningCode } from "./blocks.js";
+import { initializerOf, returningCode } from "./blocks.js";
 import type { ModuleContext } from "./context.js";
-import { ENV, expressionCode, negatedCode } from "./expressions.js";
+import { ENV, expressionCode } from "./expressions.js";
 import { exportedName } from "./names.js";
 import { parametersOf, processCode } from "./processes.js";
 import { isRecursive, profileCode } from "./profiles.js";
+import { failuresCode } from "./rules.js";
 import { Scope } from "./scope.js";
-import { call, commentText, objectLiteral, propertyKey, quote, withComment } from "./text.js";
+import { call, commentText, objectLiteral, propertyKey, quote } from "./text.js";
 import { fieldCode, fieldTypeCode, typeCode } from "./types.js";
 
 /** What a statement is called, and whether that is also the name that it is exported under. */
@@ -57,12 +58,7 @@ export function profileConstant(head: Head, type: RecordType, module: ModuleCont
 
 function rulesCode(callable: Extract<Callable, { kind: "rules" }>, scope: Scope): string[] {
   const failures = scope.fresh("failures");
-  const statements = callable.items.map((item) => {
-    if ("variable" in item) return bindingCode(item, scope);
-    const message = expressionCode(item.message, scope.assuming(item.condition, false));
-    return withComment(item.doc, `if (${negatedCode(item.condition, scope)}) ${failures}.push(${message});`);
-  });
-  return [`const ${failures}: string[] = [];`, ...statements, `return ${failures};`];
+  return [...failuresCode(failures, callable.items, scope), `return ${failures};`];
 }
 
 function externCode(callable: Extract<Callable, { kind: "extern" }>, scope: Scope): string[] {

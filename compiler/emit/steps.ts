@@ -4,6 +4,7 @@ import type { Handler, Step } from "../ir/steps.js";
 import type { Type } from "../ir/types.js";
 import { allExpressions, blocksOf, endsDocument, variableOf, variablesIn } from "../ir/walk.js";
 import { documentsToLoad } from "../lower/documents.js";
+import { rulesIn } from "../lower/fusion/rules.js";
 import { streamInnerRecords } from "../lower/inner-records.js";
 import { matchAsIfs } from "../lower/match.js";
 import { bindingCode, braced, bracedUnlessSimple, liftedCode, stableSubject } from "./blocks.js";
@@ -12,6 +13,7 @@ import { expressionCode, negatedCode, typedCode } from "./expressions.js";
 import { loopCode } from "./loops.js";
 import { factsAfter } from "./narrowing.js";
 import { keyCode } from "./operators.js";
+import { failuresCode } from "./rules.js";
 import type { Scope } from "./scope.js";
 import { subjectOf } from "./subjects.js";
 import { call, camelCase, objectLiteral, quote, withComment } from "./text.js";
@@ -165,7 +167,8 @@ function checkCode(
 ): string[] {
   const rules = failures.kind === "call" ? failures.callee.name : "";
   const name = handler?.variable ? scope.freshFor(handler.variable) : scope.fresh(camelCase(rules, "failures"));
-  const head = [`const ${name} = ${expressionCode(failures, scope)};`];
+  const inlined = rulesIn(failures);
+  const head = inlined ? failuresCode(name, inlined, scope) : [`const ${name} = ${expressionCode(failures, scope)};`];
   if (handler === undefined)
     return [
       ...head,

@@ -1,6 +1,7 @@
 /** Texts with holes: messages, strings and the statements of connectors. */
 import type { Expression, Hole, Node } from "../ir/expressions.js";
 import type { Type } from "../ir/types.js";
+import { descendants } from "../ir/walk.js";
 import { formSite, NARROWER_TEXTS, parseCode, recordIn } from "./conversions.js";
 import { expressionCode, typedCode } from "./expressions.js";
 import { profileName } from "./profiles.js";
@@ -12,6 +13,8 @@ import { typeCode } from "./types.js";
 /** Kinds whose text never needs escaping, and which a template literal turns into text by itself. */
 const SELF_EVIDENT = new Set<Type["kind"]>(["int", "float", "bool"]);
 const HARMLESS = new Set<Type["kind"]>(["decimal", "date", "time", "datetime", "instant", "duration"]);
+
+const unconverted = (value: Expression): Expression => (value.kind === "convert" ? value.value : value);
 
 function holeCode({ value, escape }: Hole, scope: Scope): string {
   if (escape === "jsonValue") {
@@ -26,7 +29,7 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
   }
   if (escape === "markup")
     return value.type.kind === "list" ? `${typedCode(value, scope)}.join("")` : expressionCode(value, scope);
-  const original = value.kind === "convert" ? value.value : value;
+  const original = unconverted(value);
   if (SELF_EVIDENT.has(original.type.kind)) return expressionCode(original, scope);
   const code = expressionCode(NARROWER_TEXTS.has(original.type.kind) ? original : value, scope);
   return escape === "none" || HARMLESS.has(original.type.kind)
@@ -34,23 +37,40 @@ function holeCode({ value, escape }: Hole, scope: Scope): string {
     : call(scope.runtime(escape), code, scope.about(subjectOf(value)).site(value.span, { detail: escape }));
 }
 
+/** Prettier never breaks a line inside a template literal, so a choice that takes more characters than this stands outside. */
+const LONGEST_CHOICE = 60;
+
+const isChoice = ({ kind }: Expression): boolean => kind === "if" || kind === "match";
+
 /** A template literal for each line of a template, so that the output shows the lines as the source does. */
 function linesCode(parts: readonly (string | Hole)[], scope: Scope): string {
-  const lines = [""];
+  const terms: string[] = [];
+  let line = "";
+  const endLine = (): void => {
+    if (line !== "") terms.push(`\`${line}\``);
+    line = "";
+  };
   for (const part of parts) {
-    if (typeof part !== "string") lines[lines.length - 1] += `\${${holeCode(part, scope)}}`;
-    else {
+    if (typeof part === "string") {
       for (const piece of part.split(/(?<=\n)/)) {
         // Two texts may meet as `$` and `{`.
-        lines[lines.length - 1] +=
-          piece.startsWith("{") && lines.at(-1)!.endsWith("$") ? `\\${templateText(piece)}` : templateText(piece);
-        if (piece.endsWith("\n")) lines.push("");
+        line += piece.startsWith("{") && line.endsWith("$") ? `\\${templateText(piece)}` : templateText(piece);
+        if (piece.endsWith("\n")) endLine();
       }
+      continue;
+    }
+    const code = holeCode(part, scope);
+    if (code.length <= LONGEST_CHOICE || !descendants(part.value).some(isChoice)) line += `\${${code}}`;
+    else {
+      endLine();
+      const isAlone = parts.every((other) => other === part || other === "");
+      // Alone, a choice of literals would have a narrower type than text.
+      const isText = !isAlone && (part.escape === "jsonValue" || !SELF_EVIDENT.has(unconverted(part.value).type.kind));
+      terms.push(isText ? `(${code})` : `String(${code})`);
     }
   }
-  if (lines.length > 1 && lines.at(-1) === "") lines.pop();
-  const literals = lines.map((line) => `\`${line}\``);
-  return lines.length > LONGEST_SUM ? `[${literals.join(", ")}].join("")` : `(${literals.join(" + ")})`;
+  endLine();
+  return terms.length > LONGEST_SUM ? `[${terms.join(", ")}].join("")` : `(${terms.join(" + ") || "``"})`;
 }
 
 /** A longer sum of texts is too deep a tree for the tools that read the output. */

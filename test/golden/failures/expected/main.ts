@@ -11,7 +11,6 @@ import {
   requireContract,
   sites,
   textLength,
-  withoutNulls,
 } from "flowc/runtime";
 import { files } from "flowc/runtime/files";
 
@@ -83,9 +82,9 @@ export const Merge = defineProcess<object>(
           const qty = row.int(1);
 
           // Inlined: sane
-          const failure = (qty > 0 ? null : `row ${id} is empty`) as string | null | undefined;
-          const failure2 = (qty < 100 ? null : `row ${id} is too large`) as string | null | undefined;
-          const failures = withoutNulls([failure, failure2] as (string | null | undefined)[]);
+          const failures: string[] = [];
+          if (qty <= 0) failures.push(`row ${id} is empty`);
+          if (qty >= 100) failures.push(`row ${id} is too large`);
           if (failures.length > 0) throw run.brokenRules(at.rowCheck, failures);
           await disk.combine(
             run,

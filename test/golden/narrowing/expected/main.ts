@@ -108,7 +108,35 @@ export const Main = defineProcess<MainParameters, string>(
       // Inlined: label, contact
       run.yield(
         at.ticketYield2,
-        `${(state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done") === "done" ? "never" : "to do") : "done"}: ${owner != null && owner.phone != null ? [1, 2].map((n) => `${owner.phone!}/${n}`).join(" ") : owner == null ? (ifPresent((owner as { name: string; phone?: string | null } | null | undefined) && (owner as { name: string; phone?: string | null } | null | undefined)?.phone, (value) => value.trim()) ?? "nobody") : owner.name.toUpperCase()} ${orNull(() => toInt((state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open" ? ((state as "new" | "open" | "done") === "done" ? "never" : "to do") : "done", undefined, at.ticketToInt)) ?? -1}`,
+        ((state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open"
+          ? (state as "new" | "open" | "done") === "done"
+            ? "never"
+            : "to do"
+          : "done") +
+          `: ` +
+          (owner != null && owner.phone != null
+            ? [1, 2].map((n) => `${owner.phone!}/${n}`).join(" ")
+            : owner == null
+              ? (ifPresent(
+                  (owner as { name: string; phone?: string | null } | null | undefined) &&
+                    (owner as { name: string; phone?: string | null } | null | undefined)?.phone,
+                  (value) => value.trim(),
+                ) ?? "nobody")
+              : owner.name.toUpperCase()) +
+          ` ` +
+          String(
+            orNull(() =>
+              toInt(
+                (state as "new" | "open" | "done") === "new" || (state as "new" | "open" | "done") === "open"
+                  ? (state as "new" | "open" | "done") === "done"
+                    ? "never"
+                    : "to do"
+                  : "done",
+                undefined,
+                at.ticketToInt,
+              ),
+            ) ?? -1,
+          ),
       );
     });
   },
