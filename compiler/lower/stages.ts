@@ -1,7 +1,10 @@
 /** Cuts a loop at each `sort` and `group`, and decides how the documents of each part go through it. */
+import type { Process } from "../ir/declarations.js";
 import type { Variable } from "../ir/expressions.js";
 import type { Loop, Step } from "../ir/steps.js";
-import { allExpressions, allSteps, blocksOf, effectOf, variableOf, variablesIn } from "../ir/walk.js";
+import { present, type Type } from "../ir/types.js";
+import { allExpressions, allSteps, blocksOf, effectOf, endsDocument, variableOf, variablesIn } from "../ir/walk.js";
+import { streamInnerRecords } from "./inner-records.js";
 
 export type Barrier = Extract<Step, { kind: "sort" | "group" }>;
 
@@ -110,6 +113,32 @@ export function canBatchRuns(steps: readonly Step[]): boolean {
     return index === block.length - 1 && isPlain;
   };
   return canBatch(steps) && writesLast(steps);
+}
+
+/** The step that reads a broker's message as records. */
+export interface MessageReading {
+  readonly step: Extract<Step, { kind: "let" }>;
+  readonly message: Variable;
+  readonly type: Type;
+}
+
+/** The first such step directly in a listener's body. A message is in memory, so the step need not wait. */
+export function messageReading({ trigger, body }: Process): MessageReading | undefined {
+  if (trigger?.kind !== "listener") return undefined;
+  const { connector, extern } = trigger.call.connection;
+  if (connector.name !== "broker" || extern !== undefined) return undefined;
+  const streamed = streamInnerRecords(body, body);
+  if (streamed.length !== body.length || streamed.some((step, index) => step !== body[index])) return undefined;
+  for (const step of body) {
+    if (endsDocument(step)) break;
+    if (step.kind !== "let" || step.value.kind !== "decode") continue;
+    const { source, type } = step.value;
+    const whole = present(type);
+    const isRecords = (whole.kind === "list" ? whole.item : whole).kind === "record";
+    if (isRecords && source.kind === "variable" && source.variable === trigger.variable)
+      return { step, message: trigger.variable, type };
+  }
+  return undefined;
 }
 
 /** What is still open about a document when it leaves the loop's first stage: nothing, what it `yields`, or other work that `waits`. */

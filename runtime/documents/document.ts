@@ -1,7 +1,10 @@
 import { badData, Failure, type Site } from "../failure.js";
 import { plainFormat } from "../formats/formats.js";
+import type { Profile } from "../formats/profile.js";
 import type { Row } from "../formats/row.js";
+import { atMostOneOf, oneOf } from "./collect.js";
 import { DocumentRows } from "./document-rows.js";
+import { recordsIn } from "./loaded.js";
 import { replayable } from "./replay.js";
 import type { Readable, Records, Source } from "./source.js";
 
@@ -83,6 +86,11 @@ export class Document implements Records {
     yield* this.content.open(borrowed);
   }
 
+  /** Whether its bytes are in memory. */
+  get isLoaded(): boolean {
+    return this.content.whole !== undefined;
+  }
+
   /** Reads the whole document into memory, so that `bytes` need not wait. */
   async load(): Promise<Uint8Array> {
     if (this.size !== undefined && this.content.whole !== undefined) return this.content.whole();
@@ -103,6 +111,21 @@ export class Document implements Records {
   /** The bytes, if they are at hand and no more than one chunk. */
   soleChunk(): Uint8Array | undefined {
     return this.size !== undefined && this.size <= CHUNK_BYTES ? this.content.whole?.() : undefined;
+  }
+
+  /** Every record of a document that is in memory. */
+  readAll<T>(profile: Profile<T>, site?: Site): T[] {
+    return recordsIn(profile, this, CHUNK_BYTES, Infinity, site);
+  }
+
+  /** The only record of a document that is in memory. */
+  readOne<T>(profile: Profile<T>, site?: Site): T {
+    return oneOf(recordsIn(profile, this, CHUNK_BYTES, 1, site), site);
+  }
+
+  /** The only record of a document that is in memory, or `undefined` if it has none. */
+  readOptional<T>(profile: Profile<T>, site?: Site): T | undefined {
+    return atMostOneOf(recordsIn(profile, this, CHUNK_BYTES, 1, site), site);
   }
 
   rows(profile: Readable): Source<Row> {

@@ -12,6 +12,9 @@ export interface Entry {
   readonly serial: number;
   readonly process: string;
   readonly startedAt: number;
+  /** The journal's own notes: its place among the runs that are going, and when it was last written, or 0. */
+  place: number;
+  writtenAt: number;
   /** Its details as they are now. */
   details(): RunDetails;
   isLike(other: this): boolean;
@@ -43,8 +46,8 @@ const upsert = (rows: Value[][]): Query[] =>
   );
 
 export class Journal {
-  /** The runs that are going, and when each was last written. */
-  private readonly going = new Map<Entry, number>();
+  /** In no order. A map that is filled and emptied this often keeps its dead entries from being collected young. */
+  private readonly going: Entry[] = [];
   private ended: Value[][] = [];
   /** The last row of `ended`, while the next run may still join it. */
   private open: { row: Value[]; last: Entry } | undefined;
@@ -61,7 +64,7 @@ export class Journal {
   ) {}
 
   begin(entry: Entry): void {
-    this.going.set(entry, 0);
+    entry.place = this.going.push(entry) - 1;
     this.schedule();
   }
 
@@ -72,15 +75,14 @@ export class Journal {
 
   /** Stops following a run that never took effect. */
   forget(entry: Entry): void {
-    if (this.going.get(entry) !== 0)
-      this.others.push({ sql: "delete from flowc_runs where id = ?", values: [entry.id] });
-    this.going.delete(entry);
+    if (entry.writtenAt !== 0) this.others.push({ sql: "delete from flowc_runs where id = ?", values: [entry.id] });
+    this.remove(entry);
   }
 
   /** Records a run's end. Gives a promise if the caller should wait for that. */
   end(entry: Entry, status: "succeeded" | "failed", others?: readonly Query[]): Promise<void> | undefined {
-    const isPlain = status === "succeeded" && others === undefined && this.going.get(entry) === 0;
-    this.going.delete(entry);
+    const isPlain = status === "succeeded" && others === undefined && entry.writtenAt === 0;
+    this.remove(entry);
     if (isPlain && this.joins(entry)) return undefined;
     const row = rowOf(entry, status);
     this.ended.push(row);
@@ -100,6 +102,11 @@ export class Journal {
   async close(): Promise<void> {
     await this.flush();
     clearTimeout(this.timer);
+  }
+
+  private remove({ place }: Entry): void {
+    const last = this.going.pop()!;
+    if (place < this.going.length) (this.going[place] = last).place = place;
   }
 
   /** A busy listener's runs differ only in their ids, and a row for each would cost more than the runs do. */
@@ -123,15 +130,13 @@ export class Journal {
   private async write(): Promise<void> {
     const now = Date.now();
     const { ended, others } = this;
-    const due = [...this.going]
-      .filter(([, written]) => written <= now - HEARTBEAT_MILLISECONDS)
-      .map(([entry]) => entry);
-    if (this.going.size > 0) this.schedule();
+    const due = this.going.filter(({ writtenAt }) => writtenAt <= now - HEARTBEAT_MILLISECONDS);
+    if (this.going.length > 0) this.schedule();
     if (ended.length + others.length + due.length === 0) return;
     this.ended = [];
     this.open = undefined;
     this.others = [];
-    for (const entry of due) this.going.set(entry, now);
+    for (const entry of due) entry.writtenAt = now;
     const prunes = now - this.prunedAt > PRUNE_MILLISECONDS;
     try {
       await this.store.transact(

@@ -1,6 +1,8 @@
 import type { ConnectionPool } from "../connectors/pool.js";
+import type { Failure } from "../failure.js";
 import { NotAttempted } from "../process/batch.js";
-import type { RunOptions } from "../process/execution.js";
+import type { Follower } from "../process/course.js";
+import type { Execution, RunOptions } from "../process/execution.js";
 import { discarding, type Outlet } from "../process/outlet.js";
 import type { AnyProcess, RunReport } from "../process/process.js";
 import type { Query } from "../store/database.js";
@@ -19,8 +21,9 @@ export interface Start extends Pick<RunOptions, "signal" | "observer" | "batch">
 const nowhere = discarding();
 
 /** A run that has its id and has not begun. */
-export class PreparedRun {
+export class PreparedRun implements Follower {
   private isAccepted = false;
+  private follower: Follower | undefined;
 
   constructor(
     private readonly process: AnyProcess,
@@ -37,22 +40,26 @@ export class PreparedRun {
 
   /** Never rejects: the report has the failure. */
   execute(): Promise<RunReport> {
-    return this.executeThen((report) => report);
+    return new Promise((resolve) => this.begin({ ended: (execution, failure) => resolve({ execution, failure }) }));
   }
 
-  /** Runs it, and gives what `next` makes of its report. A promise the less matters where thousands of runs wait at once. */
-  executeThen<T>(next: (report: RunReport) => T): Promise<T> {
+  /** Runs it, and tells a follower once the history has its end. */
+  begin(follower: Follower): void {
     const { recording, pool } = this;
     const { parameters, outlet = nowhere, signal, batch } = this.start;
     const options = { id: recording.id, pool, signal, batch, logger: recording, observer: recording };
     this.journal.begin(recording);
-    return this.process.execute(parameters, outlet, options).then((report) => {
-      const writing = this.record(report);
-      return writing === undefined ? next(report) : writing.then(() => next(report));
-    });
+    this.follower = follower;
+    this.process.start(parameters, outlet, options, this);
   }
 
-  private record({ execution, failure }: RunReport): Promise<void> | undefined {
+  ended(execution: Execution, failure: Failure | undefined): void {
+    const writing = this.record(execution, failure);
+    if (writing === undefined) this.follower!.ended(execution, failure);
+    else void writing.then(() => this.follower!.ended(execution, failure));
+  }
+
+  private record(execution: Execution, failure: Failure | undefined): Promise<void> | undefined {
     const { recording, journal } = this;
     recording.conclude(execution, failure);
     if (failure instanceof NotAttempted) {

@@ -16,6 +16,8 @@ export class Recording implements Entry, Logger, Observer {
   readonly id: string;
   readonly serial: number;
   readonly startedAt = Date.now();
+  place = 0;
+  writtenAt = 0;
   private execution: Execution | undefined;
   private characters = 0;
 
@@ -77,16 +79,18 @@ export class Recording implements Entry, Logger, Observer {
 
   /** Whether another run that has ended left the same details, with nothing in them but counts. */
   isLike(other: this): boolean {
-    const [mine, theirs] = [this.facts, other.facts];
+    const mine = this.facts;
+    const theirs = other.facts;
     if (this.process !== other.process || mine.file !== theirs.file || mine.trigger !== theirs.trigger) return false;
     if (!hasOnlyCounts(mine) || !hasOnlyCounts(theirs)) return false;
     const { tallies } = other.execution!;
-    let isSame = this.execution!.tallies.size === tallies.size;
-    this.execution!.tallies.forEach(({ done, failed }, site) => {
-      const tally = tallies.get(site);
-      isSame &&= tally?.done === done && tally.failed === failed;
-    });
-    return isSame;
+    if (this.execution!.tallies.size !== tallies.size) return false;
+    for (const site of tallies.keys()) {
+      const tally = this.execution!.tallies.get(site);
+      const { done, failed } = tallies.get(site)!;
+      if (tally?.done !== done || tally.failed !== failed) return false;
+    }
+    return true;
   }
 
   private log(level: LogEntry["level"], text: string): void {

@@ -1,5 +1,6 @@
 /** Keeps a listener going, and runs its process for the events that it brings. */
 import type { Handled, Listener, ListenerHost } from "../connectors/listener.js";
+import type { PreparedRun } from "../history/prepared-run.js";
 import { Batch, NotAttempted } from "../process/batch.js";
 import type { AnyProcess } from "../process/process.js";
 import { pause } from "./pause.js";
@@ -20,29 +21,41 @@ function handlers(
   process: AnyProcess,
   listener: Listener<unknown>,
 ): Pick<ListenerHost<unknown>, "handle" | "handleMany" | "batches"> {
-  const { event: parameter = "event", batch: batches = false } = process.definition;
+  const { event: parameter = "event", batch: sharing } = process.definition;
+  const batches = sharing !== undefined;
   const trigger = `${listener.connection.name}.${listener.operation}`;
-  const start = (event: unknown, batch?: Batch): Promise<Handled> =>
-    service.execute(service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch }));
+  const prepare = (event: unknown, batch?: Batch): PreparedRun =>
+    service.runner.prepare(process, { trigger, parameters: { [parameter]: event }, batch });
+  const handle = (event: unknown): Promise<Handled> => service.execute(prepare(event));
 
   async function handleMany(events: readonly unknown[], ordered: boolean): Promise<Handled[]> {
-    if (!batches || events.length === 1) return [await start(events[0])];
+    if (!batches || events.length === 1) return [await handle(events[0])];
     const batch = new Batch(ordered);
-    const runs: Promise<Handled>[] = [];
-    for (const event of events) {
+    const outcomes = Array<Handled>(events.length);
+    let started = 0;
+    let ended = 0;
+    let wake: (() => void) | undefined;
+    const nextEnd = (): Promise<void> => new Promise((resolve) => (wake = resolve));
+    while (started < events.length && !batch.full) {
+      const index = started++;
       const before = batch.length;
-      const run = start(event, batch);
-      runs.push(run);
-      if (batch.length === before) await batch.arrival(run);
-      if (batch.full || (ordered && batch.length === before && (await run).failure !== undefined)) break;
+      service.start(prepare(events[index], batch), (outcome) => {
+        outcomes[index] = outcome;
+        ended++;
+        wake?.();
+      });
+      // A run that waits for something before its write must not be overtaken. The earlier ones have ended, or wait in the batch.
+      if (batch.length === before && outcomes[index] === undefined) await batch.arrival(nextEnd());
+      if (ordered && outcomes[index]?.failure !== undefined) break;
     }
     await batch.flush();
-    const outcomes = await Promise.all(runs);
+    while (ended < started) await nextEnd();
+    outcomes.length = started;
     const stop = ordered ? outcomes.findIndex(({ failure }) => failure !== undefined) : -1;
     return stop < 0 ? outcomes : outcomes.slice(0, outcomes[stop].failure instanceof NotAttempted ? stop : stop + 1);
   }
 
-  return { batches, handle: (event) => start(event), handleMany };
+  return { batches, handle, handleMany };
 }
 
 function positionsOf({ runner: { store } }: Service, { definition }: AnyProcess): ListenerHost<unknown>["positions"] {

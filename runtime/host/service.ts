@@ -51,8 +51,13 @@ export class Service {
     return metrics;
   }
 
-  /** Carries out a run, in a span of its own if the app has set up OpenTelemetry. */
+  /** Carries out a run. */
   execute(run: PreparedRun): Promise<Handled> {
+    return new Promise((resolve) => this.start(run, resolve));
+  }
+
+  /** Starts a run, in a span of its own if the app has set up OpenTelemetry. `ended` may be called before this returns. */
+  start(run: PreparedRun, ended: (outcome: Handled) => void): void {
     // Looking costs, and so does a span that goes nowhere.
     const now = run.recording.startedAt;
     if (this.tracer === undefined && Math.abs(now - this.lookedAt) > LOOK_MILLISECONDS) {
@@ -61,7 +66,8 @@ export class Service {
       if (provider.getDelegateTracer === undefined || provider.getDelegateTracer("flowc") !== undefined)
         this.tracer = trace.getTracer("flowc");
     }
-    return this.tracer?.startActiveSpan(run.recording.process, (span) => this.watch(run, span)) ?? this.watch(run);
+    if (this.tracer === undefined) this.watch(run, ended);
+    else this.tracer.startActiveSpan(run.recording.process, (span) => this.watch(run, ended, span));
   }
 
   /** Resolves when no run is going. */
@@ -69,27 +75,27 @@ export class Service {
     if (this.going > 0) await new Promise<void>((resolve) => (this.becameIdle = resolve));
   }
 
-  private watch(run: PreparedRun, span?: Span): Promise<Handled> {
+  private watch(run: PreparedRun, ended: (outcome: Handled) => void, span?: Span): void {
     const { recording } = run;
     const metrics = this.metricsOf(recording.process);
     this.going++;
     metrics.going++;
-    return run.executeThen(({ execution, failure }) => {
-      metrics.going--;
-      if (!(failure instanceof NotAttempted)) {
-        if (failure === undefined) metrics.succeeded++;
-        else metrics.failed++;
-        let done = 0;
-        execution.tallies.forEach((tally) => (done = Math.max(done, tally.done)));
-        metrics.documentsDone += done;
-        metrics.documentsFailed += execution.failed;
-        metrics.timed(Math.max(0, Date.now() - recording.startedAt) / 1000);
-        if (failure !== undefined && !execution.hasReported(failure)) recording.error(failure.describe());
-      }
-      if (span?.isRecording()) describeRun(span, recording, failure);
-      span?.end();
-      if (--this.going === 0) this.becameIdle?.();
-      return { runId: recording.id, failure, response: execution.response };
+    run.begin({
+      ended: (execution, failure) => {
+        metrics.going--;
+        if (!(failure instanceof NotAttempted)) {
+          if (failure === undefined) metrics.succeeded++;
+          else metrics.failed++;
+          metrics.documentsDone += execution.done;
+          metrics.documentsFailed += execution.failed;
+          metrics.timed(Math.max(0, Date.now() - recording.startedAt) / 1000);
+          if (failure !== undefined && !execution.hasReported(failure)) recording.error(failure.describe());
+        }
+        if (span?.isRecording()) describeRun(span, recording, failure);
+        span?.end();
+        if (--this.going === 0) this.becameIdle?.();
+        ended({ runId: recording.id, failure, response: execution.response });
+      },
     });
   }
 }

@@ -85,16 +85,17 @@ export class Execution {
   readonly signal: AbortSignal | undefined;
   readonly observer: Observer | undefined;
   readonly call: RunOptions["call"];
-  readonly tallies = new Map<Site, Tally>();
   /** Documents that failed with no `catch` to take them. */
   failed = 0;
   /** What `respond` gave. */
   response: { status: number; body?: Document } | undefined;
-  private readonly commits: { phase: Phase; action: () => Promise<void> }[] = [];
-  private readonly cleanups: ((succeeded: boolean) => Promise<void> | void)[] = [];
+  // These are made on first use, since a listener keeps a thousand runs waiting that have needed none of them.
+  private counts: Map<Site, Tally> | undefined;
+  private commits: { phase: Phase; action: () => Promise<void> }[] | undefined;
+  private cleanups: ((succeeded: boolean) => Promise<void> | void)[] | undefined;
   private locals: Map<object, unknown> | undefined;
   private reported: WeakSet<Failure> | undefined;
-  private lastTurn = performance.now();
+  private lastTurn: number | undefined;
 
   /** `defers` says that the process can reach a `combine`, so its moves and deletes wait for the commit. */
   constructor(
@@ -112,9 +113,15 @@ export class Execution {
     if (options.pool === undefined) this.onEnd(() => this.pool.close());
   }
 
+  get tallies(): Map<Site, Tally> {
+    return (this.counts ??= new Map());
+  }
+
   /** The number of documents through the busiest step. */
   get done(): number {
-    return Math.max(0, ...Array.from(this.tallies.values(), (tally) => tally.done));
+    let most = 0;
+    for (const { done } of this.tallies.values()) most = Math.max(most, done);
+    return most;
   }
 
   tally(site: Site): Tally {
@@ -132,12 +139,12 @@ export class Execution {
 
   /** Does something if the run succeeds. Within a phase, actions keep their order. */
   onCommit(phase: Phase, action: () => Promise<void>): void {
-    this.commits.push({ phase, action });
+    (this.commits ??= []).push({ phase, action });
   }
 
   /** Does something when the run is over, however it went. The last one added goes first. */
   onEnd(cleanup: (succeeded: boolean) => Promise<void> | void): void {
-    this.cleanups.push(cleanup);
+    (this.cleanups ??= []).push(cleanup);
   }
 
   /** Logs a failed document, once however many loops it passes through. */
@@ -164,9 +171,9 @@ export class Execution {
   }
 
   /** Waits for some work, but not past the signal: a silent stream or server must not hold a cancelled run. The work stops at its next step. */
-  unlessCancelled(work: Promise<void> | void): Promise<void> | void {
+  unlessCancelled(work: Promise<unknown>): Promise<unknown> {
     const { signal } = this;
-    if (signal === undefined || work === undefined) return work;
+    if (signal === undefined) return work;
     return new Promise((resolve, reject) => {
       const listening = addAbortListener(signal, () => reject(cancelled(signal.reason)));
       void work.then(resolve, reject).finally(() => listening[Symbol.dispose]());
@@ -175,6 +182,7 @@ export class Execution {
 
   /** Lets the rest of the program run, if it has waited long enough. */
   async breathe(): Promise<void> {
+    this.lastTurn ??= performance.now();
     if (performance.now() - this.lastTurn > TURN_MILLISECONDS) {
       this.observer?.progressed?.(this);
       await setImmediate();
@@ -183,15 +191,24 @@ export class Execution {
     this.throwIfCancelled();
   }
 
-  async commit(): Promise<void> {
-    if (this.commits.length === 0) return;
+  /** Makes the run's work final. Gives a promise if there is any. */
+  commit(): Promise<void> | undefined {
+    return this.commits && this.commitAll(this.commits);
+  }
+
+  /** Cleans up. Gives a promise, which never rejects, if there is anything to do. */
+  end(succeeded: boolean): Promise<void> | undefined {
+    return this.cleanups && this.cleanUp(this.cleanups, succeeded);
+  }
+
+  private async commitAll(commits: NonNullable<Execution["commits"]>): Promise<void> {
     for (const phase of PHASES) {
-      for (const commit of this.commits) if (commit.phase === phase) await commit.action();
+      for (const commit of commits) if (commit.phase === phase) await commit.action();
     }
   }
 
-  async end(succeeded: boolean): Promise<void> {
-    for (let cleanup = this.cleanups.pop(); cleanup !== undefined; cleanup = this.cleanups.pop()) {
+  private async cleanUp(cleanups: NonNullable<Execution["cleanups"]>, succeeded: boolean): Promise<void> {
+    for (let cleanup = cleanups.pop(); cleanup !== undefined; cleanup = cleanups.pop()) {
       try {
         await cleanup(succeeded);
       } catch (thrown) {

@@ -4,7 +4,8 @@ import { Document, type DocumentInput } from "../documents/document.js";
 import type { Source } from "../documents/source.js";
 import { badData, type Failure, type Site } from "../failure.js";
 import type { Profile } from "../formats/profile.js";
-import { Finish } from "./endings.js";
+import type { Batch } from "./batch.js";
+import { Course, type Follower } from "./course.js";
 import { Execution, type RunOptions } from "./execution.js";
 import { collecting, discarding, type Outlet, relay } from "./outlet.js";
 import { declaredParameters } from "./parameters.js";
@@ -29,6 +30,8 @@ export interface DocumentParameter {
   readonly optional?: boolean;
   /** The process reads it at most once, so a stream need not be kept. */
   readonly once?: boolean;
+  /** The process reads it without waiting, so it is brought into memory first. */
+  readonly loaded?: boolean;
 }
 
 /** What generated code says about a process. */
@@ -47,8 +50,8 @@ export interface ProcessDefinition<Out> {
   readonly on?: Schedule | Listener<unknown>;
   /** The parameter that takes its listener's event. */
   readonly event?: string;
-  /** Its only connector step is a write that many runs can share. */
-  readonly batch?: boolean;
+  /** Its only connector step is a write that many runs can share. With `last`, its body never waits, and returns that write. */
+  readonly batch?: true | "last";
 }
 
 /** A process's parameters as an app gives them. */
@@ -70,15 +73,18 @@ export interface RunReport {
   readonly failure?: Failure;
 }
 
+/** With this as their prototype, a parameter named `constructor` is missing unless it is given. Having none would be slower. */
+const NOTHING_INHERITED: object = Object.create(null);
+
 /** A compiled process. */
 export class Process<Parameters = object, Out = never> {
   private readonly declared: { name: string; optional?: boolean }[];
   // Declared as a method is, so that any process also serves as one of unknown parameters.
-  readonly body: { body(run: Run<Out>, parameters: Parameters): Promise<void> | void }["body"];
+  readonly body: { body(run: Run<Out>, parameters: Parameters): Promise<unknown> | void }["body"];
 
   constructor(
     readonly definition: ProcessDefinition<Out>,
-    body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
+    body: (run: Run<Out>, parameters: Parameters) => Promise<unknown> | void,
   ) {
     this.body = body;
     this.declared = declaredParameters(definition);
@@ -97,31 +103,51 @@ export class Process<Parameters = object, Out = never> {
   }
 
   /** Runs it to its end and commits it. Never rejects: the report has the failure. */
-  async execute(parameters: object, outlet: Outlet<Out>, options: RunOptions = {}): Promise<RunReport> {
-    const { definition } = this;
-    const execution = new Execution(options, definition.defers ?? false);
-    let failure: Failure | undefined;
+  execute(parameters: object, outlet: Outlet<Out>, options: RunOptions = {}): Promise<RunReport> {
+    return new Promise((resolve) =>
+      this.start(parameters, outlet, options, { ended: (execution, failure) => resolve({ execution, failure }) }),
+    );
+  }
+
+  /** The same, for a caller with so many runs that their promises would cost more than their steps. */
+  start(parameters: object, outlet: Outlet<Out>, options: RunOptions, follower: Follower): void {
+    const { defers = false, site } = this.definition;
+    this.proceed(new Course(new Execution(options, defers), outlet, site, follower), parameters, options.batch, 0);
+  }
+
+  /** Prepares the dependencies from one on, and then runs the steps. */
+  private proceed(course: Course, given: object, batch: Batch | undefined, from: number): void {
+    const { execution } = course;
+    const { uses = [] } = this.definition;
+    let parameters: Parameters;
+    let loading: Promise<unknown> | undefined;
     try {
-      execution.throwIfCancelled();
-      for (const dependency of definition.uses ?? []) {
-        const preparing = dependency.prepare(execution);
-        if (preparing !== undefined) await preparing;
+      if (from === 0) execution.throwIfCancelled();
+      for (let index = from; index < uses.length; index++) {
+        const preparing = uses[index].prepare(execution);
+        if (preparing !== undefined)
+          return course.after(preparing, () => this.proceed(course, given, batch, index + 1));
       }
-      try {
-        await execution.unlessCancelled(
-          this.body(new Run(execution, outlet, outlet, { batch: options.batch }), this.receive(parameters)),
-        );
-      } catch (thrown) {
-        if (!(thrown instanceof Finish)) throw thrown;
-      }
-      execution.throwIfCancelled();
-      await outlet.finish();
-      await execution.commit();
+      parameters = this.receive(given);
+      loading = this.load(parameters);
     } catch (thrown) {
-      failure = execution.pool.failure(thrown, definition.site);
+      return course.reject(thrown);
     }
-    await execution.end(failure === undefined);
-    return { execution, failure };
+    const outlet = course.outlet as Outlet<Out>;
+    const steps = (): Promise<unknown> | void => this.body(new Run(execution, outlet, outlet, { batch }), parameters);
+    const lastIn = this.definition.batch === "last" ? batch : undefined;
+    if (loading === undefined) course.take(steps, lastIn);
+    else course.after(execution.unlessCancelled(loading), () => course.take(steps, lastIn));
+  }
+
+  /** Gives a promise if a document that must be in memory is not there yet. */
+  private load(parameters: Parameters): Promise<unknown> | undefined {
+    let loading: Promise<unknown> | undefined;
+    for (const { name, loaded } of this.definition.documents ?? []) {
+      const document = (parameters as Record<string, Document>)[name];
+      if (loaded && !document.isLoaded) loading = Promise.all([loading, document.load()]);
+    }
+    return loading;
   }
 
   /** Runs it as a step of another process, dropping its result. */
@@ -144,6 +170,8 @@ export class Process<Parameters = object, Out = never> {
     if (call !== undefined) return call(this, parameters as object, result, run);
     // A process that calls itself must not use up the stack, or keep its signal from being heard.
     await run.execution.breathe();
+    const loading = this.load(parameters);
+    if (loading !== undefined) await loading;
     await this.body(run.yieldingTo(result.sink, pace), parameters);
   }
 
@@ -158,13 +186,13 @@ export class Process<Parameters = object, Out = never> {
 
   private receive(given: object): Parameters {
     const { documents } = this.definition;
-    // With no prototype, a parameter named `constructor` is missing unless it is given.
-    const parameters: Record<string, unknown> = { __proto__: null, ...given };
+    const parameters: Record<string, unknown> = Object.assign(Object.create(NOTHING_INHERITED), given);
     for (const { name, optional } of this.declared) {
       if (!optional && parameters[name] === undefined) throw badData(`the parameter ${name} is missing`);
     }
     for (const { name, once } of documents ?? []) {
-      if (parameters[name] != null) parameters[name] = Document.from(parameters[name] as DocumentInput, { name, once });
+      const input = parameters[name] as DocumentInput | null | undefined;
+      if (input != null && !(input instanceof Document)) parameters[name] = Document.from(input, { name, once });
     }
     return parameters as Parameters;
   }
@@ -173,10 +201,10 @@ export class Process<Parameters = object, Out = never> {
 /** Describes a process. */
 export function defineProcess<Parameters = object, Out = never>(
   definition: ProcessDefinition<Out>,
-  body: (run: Run<Out>, parameters: Parameters) => Promise<void> | void,
+  body: (run: Run<Out>, parameters: Parameters) => Promise<unknown> | void,
 ): Process<Parameters, Out> {
   return new Process(definition, body);
 }
 
 /** A process of any parameters and result. */
-export type AnyProcess = Pick<Process<object, unknown>, "definition" | "execute">;
+export type AnyProcess = Pick<Process<object, unknown>, "definition" | "execute" | "start">;

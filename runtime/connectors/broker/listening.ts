@@ -1,10 +1,11 @@
 /** `listen`: runs a process for each message of a queue. */
 import { setMaxListeners } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { Failure } from "../../failure.js";
 import type { Duration } from "../../values/instant.js";
 import type { Handled, ListenerHost } from "../listener.js";
 import { type Listening, persist } from "./attempts.js";
-import { type Queued, TAKE_BYTES } from "./back-end.js";
+import { type Consumer, type Queued, TAKE_BYTES } from "./back-end.js";
 import { Delivery } from "./delivery.js";
 import type { BrokerSession } from "./session.js";
 import { Slots } from "./slots.js";
@@ -38,19 +39,42 @@ function later<T>(promise: Promise<T>): Promise<T> {
   return promise;
 }
 
+/** Acknowledges batches in order. That can take two round trips, so work goes on until it is two batches ahead. */
+class Acknowledgements {
+  private last: Promise<void> | undefined;
+  private beforeLast: Promise<void> | undefined;
+
+  constructor(private readonly consumer: Consumer) {}
+
+  /** Resolves when those before the last but one are through. */
+  async through(position: number): Promise<void> {
+    const { last, beforeLast } = this;
+    const send = (): Promise<void> => this.consumer.acknowledgeThrough(position);
+    this.last = later(last === undefined ? send() : last.then(send));
+    this.beforeLast = last;
+    await beforeLast;
+  }
+
+  settled(): Promise<void> | undefined {
+    return this.last;
+  }
+}
+
 async function inOrder(listening: Listening): Promise<void> {
   const { host, consumer } = listening;
   const { signal, batches } = host;
   const most = batches ? BATCH : READ_AHEAD;
   let hand: Queued[] = [];
   let width = batches ? BATCH : 1;
-  // The next batch and the last one's acknowledgement travel while a batch runs, and their failures are met after that.
+  // The next batch and the acknowledgements travel while a batch runs, and their failures are met after that.
   let coming: Promise<Queued[]> | undefined;
-  let acknowledging: Promise<void> | undefined;
+  const acknowledgements = new Acknowledgements(consumer);
   while (!signal.aborted) {
     if (hand.length === 0) {
       hand = await (coming ?? consumer.take(most, signal));
       coming = hand.length === BATCH ? later(consumer.take(most, AbortSignal.abort())) : undefined;
+      // Lets the requests reach their socket, and the replies that have come be answered, before a batch holds the thread.
+      if (coming !== undefined) await setImmediate();
       continue;
     }
     const outcomes = await host.handleMany(hand.slice(0, width).map(deliveryOf), true);
@@ -59,14 +83,14 @@ async function inOrder(listening: Listening): Promise<void> {
     const failed = last.failure === undefined ? undefined : done.pop();
     // A fault that fails every run would otherwise fail a whole batch for each message.
     width = batches && failed === undefined ? Math.min(4 * width, BATCH) : 1;
-    await acknowledging;
-    if (done.length > 1) acknowledging = later(consumer.acknowledgeThrough(done.at(-1)!.position));
-    else if (done.length === 1) await consumer.acknowledge(done);
+    if (done.length > 1) await acknowledgements.through(done.at(-1)!.position);
+    if (done.length > 1 && failed === undefined) continue;
+    await acknowledgements.settled();
+    if (done.length === 1) await consumer.acknowledge(done);
     if (failed === undefined) continue;
-    await acknowledging;
     await persist(listening, failed, last, () => host.handle(deliveryOf(failed)), signal);
   }
-  await acknowledging;
+  await acknowledgements.settled();
 }
 
 async function inAnyOrder(listening: Listening, parallel: number): Promise<void> {

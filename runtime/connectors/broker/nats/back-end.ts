@@ -4,8 +4,9 @@ import type { OpenContext } from "../../connector.js";
 import { type BackEnd, type Browser, type Outgoing, type Queued, type Sent, TAKE_BYTES } from "../back-end.js";
 import type { BrokerOptions } from "../settings.js";
 import { startConsumer } from "./consumer.js";
+import { storedMessage } from "./facts.js";
 import { publishAll } from "./publishing.js";
-import { CODES, connectTo, natsFailure, placeOf, queuedOf, type Server, tolerating } from "./server.js";
+import { CODES, connectTo, natsFailure, placeOf, type Server, tolerating } from "./server.js";
 import { Subscriptions } from "./subscriptions.js";
 
 /** Room for a dead letter's error, so that a message that was accepted can always be set aside. */
@@ -20,7 +21,7 @@ function browserOf({ manager: { streams } }: Server, queue: string, after: numbe
         const request = { seq: after + 1, next_by_subj: subject };
         const stored = await streams.getMessage(stream, request).catch(tolerating(CODES.noMessage));
         if (stored == null) break;
-        messages.push(queuedOf((after = stored.seq), stored.header, stored.data));
+        messages.push(storedMessage((after = stored.seq), stored.header, stored.data));
         bytes += stored.data.length;
       }
       return messages;

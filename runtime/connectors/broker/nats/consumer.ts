@@ -2,11 +2,12 @@
  * Takes messages from a work-queue stream. The server allows such a stream one consumer, and removes one that has gone quiet.
  * So a consumer with a name of its own is a lock, and its successor starts from the first message that was not acknowledged.
  */
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { Msg, Subscription } from "@nats-io/transport-node";
 import { Failure } from "../../../failure.js";
 import { type Consumer, type Queued, TAKE_BYTES } from "../back-end.js";
-import { CODES, natsFailure, placeOf, queuedOf, type Server, tolerating } from "./server.js";
+import { MessageReader } from "./facts.js";
+import { CODES, natsFailure, placeOf, type Server, tolerating } from "./server.js";
 
 /** A program that has been silent this long loses its messages. */
 const SILENCE_MILLISECONDS = 5000;
@@ -15,6 +16,8 @@ const WAIT_MILLISECONDS = 500;
 const NANOSECONDS = 1e6;
 const YEAR_MILLISECONDS = 365 * 24 * 60 * 60_000;
 const SHARED = "shared";
+/** The start of an exclusive consumer's name, which is short because every message carries it. */
+const EXCLUSIVE = "flowc-";
 /** Longer than a living program takes to reconnect. */
 const ABSENCE_MILLISECONDS = 1000;
 
@@ -37,6 +40,7 @@ class NatsConsumer implements Consumer {
   private readonly beating = setInterval(() => this.beat(), BEAT_MILLISECONDS).unref();
   /** Where to acknowledge each message in hand. An exclusive consumer keeps none, for its messages never time out. */
   private readonly shared = new Map<number, string>();
+  private readonly reader = new MessageReader();
   private lastReply: string | undefined;
   private delivered = 0;
   private pulls = 0;
@@ -125,18 +129,19 @@ class NatsConsumer implements Consumer {
     );
   }
 
-  private arrived({ reply, headers, data, subject }: Msg): void {
+  private arrived(received: Msg): void {
     const { pull } = this;
+    const { reply } = received;
     if (!reply) {
-      if (subject !== `${this.inbox}.${this.pulls}`) return;
-      const { code = 0, description = "" } = headers ?? {};
+      if (received.subject !== `${this.inbox}.${this.pulls}`) return;
+      const { code = 0, description = "" } = received.headers ?? {};
       if (code === 404 || code === 408 || /MaxBytes/.test(description)) return pull?.end();
       return this.failed(`the queue's consumer is gone (${code} ${description})`);
     }
     // It goes `….consumer.count.position.delivered.…`.
     const afterCount = reply.indexOf(".", reply.lastIndexOf(this.name) + this.name.length + 1);
     const afterPosition = reply.indexOf(".", afterCount + 1);
-    const message = queuedOf(Number(reply.slice(afterCount + 1, afterPosition)), headers, data);
+    const message = this.reader.read(Number(reply.slice(afterCount + 1, afterPosition)), received);
     if (this.name === SHARED) {
       const isInHand = this.shared.has(message.position);
       this.shared.set(message.position, reply);
@@ -181,7 +186,7 @@ async function isAbandoned({ connection, driver }: Server, consumer: string): Pr
 /** Starts a consumer, unless the stream has another. */
 export async function startConsumer(server: Server, queue: string, exclusive: boolean): Promise<Consumer | undefined> {
   const { stream } = placeOf(queue);
-  const name = exclusive ? `exclusive-${randomUUID()}` : SHARED;
+  const name = exclusive ? EXCLUSIVE + randomBytes(9).toString("base64url") : SHARED;
   const config = {
     durable_name: name,
     ack_policy: "explicit",
@@ -192,7 +197,7 @@ export async function startConsumer(server: Server, queue: string, exclusive: bo
   const { consumers } = server.manager;
   const there = (await consumers.list(stream).next()).at(0)?.name;
   if (there !== undefined && there !== name) {
-    const isOurs = there === SHARED || there.startsWith("exclusive-");
+    const isOurs = there === SHARED || there.startsWith(EXCLUSIVE);
     if (!isOurs || !(await isAbandoned(server, there))) return undefined;
     await consumers.delete(stream, there).catch(tolerating(CODES.noConsumer));
   }

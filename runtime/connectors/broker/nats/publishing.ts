@@ -2,7 +2,8 @@
 import type { Msg } from "@nats-io/transport-node";
 import { Failure } from "../../../failure.js";
 import type { Message } from "../back-end.js";
-import { headersOf, natsFailure, type Server, TIMEOUT_MILLISECONDS } from "./server.js";
+import { headersOf } from "./facts.js";
+import { natsFailure, type Server, TIMEOUT_MILLISECONDS } from "./server.js";
 
 function failureIn(reply: Msg, target: string): Failure | undefined {
   if (reply.data.length === 0) return new Failure("unavailable", `${target}: no stream has taken the message`);

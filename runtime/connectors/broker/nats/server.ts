@@ -5,11 +5,9 @@ import type * as Nats from "@nats-io/transport-node";
 import { Failure, messageOf } from "../../../failure.js";
 import type { OpenContext } from "../../connector.js";
 import { loadDriver } from "../../driver.js";
-import type { Facts, Message, Queued } from "../back-end.js";
 import { addressOf, type BrokerOptions } from "../settings.js";
 
 const PACKAGES = ["@nats-io/transport-node", "@nats-io/jetstream"];
-const FACTS_HEADER = "Flowc";
 export const TIMEOUT_MILLISECONDS = 15_000;
 
 /** JetStream's own codes for the errors that are expected. */
@@ -55,31 +53,6 @@ export function placeOf(queue: string): { stream: string; subject: string } {
   const hash = (): string => createHash("sha256").update(queue).digest("hex").slice(0, 16);
   const token = /^[a-z\d-]{1,64}$/.test(queue) ? queue : `${queue.replace(/[^a-z\d]+/gi, "-").slice(0, 40)}_${hash()}`;
   return { stream: `flowc_queue_${token}`, subject: `flowc.queue.${token}` };
-}
-
-/** A message's facts as headers. */
-export function headersOf({ driver }: Server, { facts }: Message): Nats.MsgHdrs {
-  const headers = driver.headers();
-  headers.set(FACTS_HEADER, JSON.stringify(facts));
-  return headers;
-}
-
-function factsOf(headers: Nats.MsgHdrs | undefined, position: number): Facts {
-  try {
-    const facts = JSON.parse(headers?.get(FACTS_HEADER) || "{}") as Facts;
-    if (typeof facts.id === "string") return facts;
-  } catch {
-    // Other programs may publish to a queue's subject, and what they send must not block it.
-  }
-  return {
-    id: headers?.get("Nats-Msg-Id") || String(position),
-    contentType: headers?.get("Content-Type") || undefined,
-  };
-}
-
-/** A stored message. */
-export function queuedOf(position: number, headers: Nats.MsgHdrs | undefined, body: Uint8Array): Queued {
-  return { position, failures: 0, facts: factsOf(headers, position), body, receipt: undefined };
 }
 
 /** Connects, and from then on reconnects for as long as it takes. */

@@ -1,0 +1,74 @@
+/** Takes a run from its first step to its end. It makes a promise only where something has to be waited for. */
+import type { Failure, Site } from "../failure.js";
+import { type Batch, QUEUED, type Waiter } from "./batch.js";
+import { Finish } from "./endings.js";
+import type { Execution } from "./execution.js";
+import type { Outlet } from "./outlet.js";
+
+/** Is told once that a run is over, which may be before the call that starts it returns. */
+export interface Follower {
+  ended(execution: Execution, failure: Failure | undefined): void;
+}
+
+/** As a `Waiter`, it takes the outcome of the run's steps. */
+export class Course implements Waiter {
+  constructor(
+    readonly execution: Execution,
+    readonly outlet: Outlet<unknown>,
+    private readonly site: Site,
+    private readonly follower: Follower,
+  ) {}
+
+  /** Runs the steps. `lastIn` is the batch of their write, if they never wait and return that write. */
+  take(steps: () => Promise<unknown> | void, lastIn: Batch | undefined): void {
+    const { execution } = this;
+    let pending: Promise<unknown> | void;
+    // Only a promise can be given up when a signal fires.
+    if (lastIn !== undefined && execution.signal === undefined) lastIn.waiter = this;
+    try {
+      pending = steps();
+    } catch (thrown) {
+      return this.reject(thrown);
+    } finally {
+      if (lastIn !== undefined) lastIn.waiter = undefined;
+    }
+    if (pending === undefined) this.resolve();
+    else if (pending !== QUEUED) this.after(execution.unlessCancelled(pending), () => this.resolve());
+  }
+
+  /** Goes on after some work, unless that fails the run. */
+  after(work: Promise<unknown>, next: () => void): void {
+    work.then(next, (thrown) => this.reject(thrown));
+  }
+
+  resolve(): void {
+    let committing: Promise<void> | undefined;
+    try {
+      this.execution.throwIfCancelled();
+      const finishing = this.outlet.finish();
+      committing = finishing === undefined ? this.execution.commit() : finishing.then(() => this.execution.commit());
+    } catch (thrown) {
+      return this.fail(thrown);
+    }
+    if (committing === undefined) return this.end(undefined);
+    committing.then(
+      () => this.end(undefined),
+      (thrown) => this.fail(thrown),
+    );
+  }
+
+  reject(thrown: unknown): void {
+    if (thrown instanceof Finish) this.resolve();
+    else this.fail(thrown);
+  }
+
+  private fail(thrown: unknown): void {
+    this.end(this.execution.pool.failure(thrown, this.site));
+  }
+
+  private end(failure: Failure | undefined): void {
+    const cleaning = this.execution.end(failure === undefined);
+    if (cleaning === undefined) this.follower.ended(this.execution, failure);
+    else void cleaning.then(() => this.follower.ended(this.execution, failure));
+  }
+}
