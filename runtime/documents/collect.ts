@@ -53,7 +53,8 @@ export async function all<T>(source: Source<T>, site?: Site, most = Infinity): P
   const result: T[] = [];
   // Not through `chunksOf`: a generator costs more than reading a small message does.
   try {
-    while (result.length <= most && (await source.fill())) while (source.next()) result.push(valueOf(source));
+    while (result.length <= most && (source.fillNow?.() ?? (await source.fill())))
+      while (source.next()) result.push(valueOf(source));
   } catch (thrown) {
     throw asFailure(thrown, site);
   } finally {

@@ -9,6 +9,8 @@ import type { Source } from "./source.js";
 export class DocumentRows implements Source<Row> {
   private cursor: Cursor | undefined;
   private chunks: AsyncIterator<Uint8Array> | undefined;
+  /** The next document, between a `fillNow` that could not wait for it and the `fill` that does. */
+  private coming: Promise<IteratorResult<Document>> | undefined;
   private file: string | undefined;
 
   constructor(
@@ -33,24 +35,24 @@ export class DocumentRows implements Source<Row> {
     return this.cursor?.origin(this.file);
   }
 
+  fillNow(): boolean | undefined {
+    if (this.chunks !== undefined || this.coming !== undefined) return undefined;
+    const next = this.documents.next();
+    if (!(next instanceof Promise)) return this.open(next);
+    this.coming = next;
+    return undefined;
+  }
+
   async fill(): Promise<boolean> {
-    if (this.chunks === undefined) {
-      const coming = this.documents.next();
-      const document = coming instanceof Promise ? await coming : coming;
-      if (document.done) return false;
-      this.file = document.value.name;
-      this.cursor = this.format.cursor(this.layout, document.value.decoded);
-      // Streaming would cost a small message more than reading it does.
-      const whole = document.value.soleChunk();
-      if (whole !== undefined) {
-        this.cursor.feed(whole);
-        this.cursor.end();
-        return true;
-      }
-      this.chunks = document.value.chunks(true);
+    let isFilled = this.fillNow();
+    if (this.coming !== undefined) {
+      const { coming } = this;
+      this.coming = undefined;
+      isFilled = this.open(await coming);
     }
+    if (isFilled !== undefined) return isFilled;
     try {
-      const chunk = await this.chunks.next();
+      const chunk = await this.chunks!.next();
       if (chunk.done) this.chunks = undefined;
       if (chunk.done) this.cursor!.end();
       else this.cursor!.feed(chunk.value);
@@ -63,6 +65,19 @@ export class DocumentRows implements Source<Row> {
   async close(): Promise<void> {
     if (this.chunks !== undefined) await this.chunks.return?.();
     if (this.documents.return !== undefined) await this.documents.return();
+  }
+
+  /** Starts on a document. Gives `undefined` if its chunks are still to be waited for. */
+  private open(document: IteratorResult<Document>): boolean | undefined {
+    if (document.done) return false;
+    this.file = document.value.name;
+    this.cursor = this.format.cursor(this.layout, document.value.decoded);
+    // Streaming would cost a small message more than reading it does.
+    const whole = document.value.soleChunk();
+    if (whole === undefined) return void (this.chunks = document.value.chunks(true));
+    this.cursor.feed(whole);
+    this.cursor.end();
+    return true;
   }
 
   private named(thrown: unknown): Error {

@@ -11,6 +11,8 @@ export interface Source<T> {
   origin(): Origin | undefined;
   /** Waits for more; false at the end. */
   fill(): Promise<boolean>;
+  /** Does what `fill` does if that needs no wait, and otherwise gives `undefined`, after which `fill` must be called. */
+  fillNow?(): boolean | undefined;
   /** Lets go of what is open. Always called, also when the rest stays unread. */
   close(): Promise<void>;
   /** Called for each value whose document has gone through its loop. */
@@ -103,6 +105,10 @@ export class MappedSource<From, To> implements Source<To> {
 
   fill(): Promise<boolean> {
     return this.source.fill();
+  }
+
+  fillNow(): boolean | undefined {
+    return this.source.fillNow?.();
   }
 
   close(): Promise<void> {

@@ -16,10 +16,10 @@ import {
   unlinkSync,
   writeSync,
 } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import { keepReadable, localEntry } from "./local-document.js";
-import { codeOf, localFailure } from "./local-errors.js";
+import { codeOf, isMissing, localFailure } from "./local-errors.js";
 import { type Lock, underLock } from "./locks.js";
 import { lockName, temporaryName } from "./names.js";
 
@@ -53,10 +53,12 @@ export async function makeFolder(folder: string): Promise<void> {
   for (let made = folder; made.length >= first.length; made = dirname(made)) await flushFolder(dirname(made));
 }
 
+function writeWhole(descriptor: number, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done);
+}
+
 async function writeChunks(descriptor: number, chunks: Chunks): Promise<void> {
-  for await (const chunk of chunks) {
-    for (let done = 0; done < chunk.length;) done += writeSync(descriptor, chunk, done);
-  }
+  for await (const chunk of chunks) writeWhole(descriptor, chunk);
 }
 
 /** A file that replaces another is open to the same people. */
@@ -75,16 +77,30 @@ function inherit(descriptor: number, { uid, gid, mode }: Stats): void {
   }
 }
 
+/** A new file's descriptor, or nothing if its folder is missing. */
+function openNew(path: string, mode: number): number | undefined {
+  try {
+    return openSync(path, "wx", mode);
+  } catch (thrown) {
+    if (isMissing(thrown)) return undefined;
+    throw thrown;
+  }
+}
+
 /** Writes a durable temporary file beside `path`, and gives its name. */
-export async function writeTemporary(path: string, chunks: Chunks, replaces: boolean): Promise<string> {
+export async function writeTemporary(path: string, content: Chunks | Uint8Array, replaces: boolean): Promise<string> {
   const replaced = replaces ? statSync(path, { throwIfNoEntry: false }) : undefined;
-  await makeFolder(dirname(path));
-  const temporary = join(dirname(path), temporaryName());
-  const descriptor = openSync(temporary, "wx", replaced === undefined ? 0o666 : 0o600);
+  const folder = dirname(path);
+  const temporary = folder + sep + temporaryName();
+  const mode = replaced === undefined ? 0o666 : 0o600;
+  const descriptor = openNew(temporary, mode) ?? (await makeFolder(folder), openSync(temporary, "wx", mode));
   try {
     try {
       if (replaced !== undefined) inherit(descriptor, replaced);
-      await writeChunks(descriptor, chunks);
+      // Waiting either way lets all of a group be written before any is flushed, so that their folder is written once and not for each.
+      await (content instanceof Uint8Array
+        ? Promise.resolve(writeWhole(descriptor, content))
+        : writeChunks(descriptor, content));
       await flush(descriptor);
     } finally {
       closeSync(descriptor);

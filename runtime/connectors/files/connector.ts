@@ -37,7 +37,7 @@ async function list(
 
 async function read({ session: { store }, run: { execution } }: FilesCall, name: string): Promise<Document> {
   checkName(name);
-  const document = await readFile(store, name, execution.signal);
+  const document = store.readNow?.(name) ?? (await readFile(store, name, execution.signal));
   Departures.of(execution).saw(store, document.entry);
   return document;
 }

@@ -69,10 +69,27 @@ export class FolderStore implements Store {
   }
 
   async stat(name: string): Promise<Entry | undefined> {
+    return this.statNow(name);
+  }
+
+  statNow(name: string): Entry | undefined {
     return this.find("look for", name, (_, stats) => (stats?.isFile() ? localEntry(name, stats) : undefined));
   }
 
   async read(name: string): Promise<FileDocument | undefined> {
+    return this.readNow(name);
+  }
+
+  readNow(name: string): FileDocument | undefined {
+    try {
+      // Most names are no links, and opening shows that without a look of its own.
+      if (constants.O_NOFOLLOW !== undefined) {
+        this.followFolders(name);
+        return openLocalFile(this.locate(name), name, constants.O_NOFOLLOW);
+      }
+    } catch {
+      // The way below follows a link, or says what is wrong.
+    }
     return this.find("read", name, (path) => openLocalFile(path, name));
   }
 
@@ -84,6 +101,17 @@ export class FolderStore implements Store {
   /** Lets the group write a body ahead of its turn, unless its name is taken and stays so. */
   async prepare(name: string, body: Document, replaces: boolean): Promise<void> {
     if (this.follow(name) === undefined || replaces) await this.group?.prepare(this.locate(name), body, replaces);
+  }
+
+  /** Gives a body that was prepared its name, if that is free. */
+  claim(name: string, body: Document): boolean {
+    if (this.group === undefined) return false;
+    try {
+      this.followFolders(name);
+      return this.group.claim(this.locate(name), body);
+    } catch (thrown) {
+      throw localFailure(thrown, "write", this.locate(name));
+    }
   }
 
   async finish(): Promise<void> {
@@ -152,6 +180,11 @@ export class FolderStore implements Store {
     } catch (thrown) {
       throw localFailure(thrown, verb, this.locate(name));
     }
+  }
+
+  private followFolders(name: string): void {
+    const end = name.lastIndexOf("/");
+    if (end >= 0) this.follow(name.slice(0, end));
   }
 
   /** What a name leads to, if anything. Fails at a link that leaves the folder. */

@@ -38,14 +38,15 @@ export async function listFiles(
   const entries: Entry[] = [];
   for (const file of found) {
     if (entries.length >= limit) break;
-    const entry = file.entry ?? (await store.stat(file.name).catch(skipLinkOut));
+    let { entry } = file;
+    try {
+      entry ??= store.statNow === undefined ? await store.stat(file.name) : store.statNow(file.name);
+    } catch (thrown) {
+      const isLinkOut = thrown instanceof Failure && thrown.kind === "data";
+      if (!isLinkOut) throw thrown;
+    }
     if (entry !== undefined) entries.push(entry);
     else if (file.name.includes("\ufffd")) logger.warn(`${quoted(file.name)} is left out: its name is not UTF-8`);
   }
   return entries;
-}
-
-function skipLinkOut(thrown: unknown): undefined {
-  if (thrown instanceof Failure && thrown.kind === "data") return undefined;
-  throw thrown;
 }

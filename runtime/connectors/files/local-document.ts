@@ -123,9 +123,9 @@ function readSmall(descriptor: number, size: number): Uint8Array {
 }
 
 /** The document of a regular file, or `undefined` for anything else. Throws the system's own errors. */
-export function openLocalFile(path: string, name: string): FileDocument | undefined {
+export function openLocalFile(path: string, name: string, flags = 0): FileDocument | undefined {
   // Opening a pipe would otherwise wait for a writer.
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | flags);
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return undefined;

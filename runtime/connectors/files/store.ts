@@ -43,6 +43,9 @@ export interface Store extends Session {
   stat(name: string): Promise<Entry | undefined>;
   /** The document outlives the file and the session. */
   read(name: string, signal?: AbortSignal): Promise<FileDocument | undefined>;
+  /** The same two, where a store can do them without waiting. */
+  statNow?(name: string): Entry | undefined;
+  readNow?(name: string): FileDocument | undefined;
   /** Writes a whole file, or gives false if the name is taken. */
   create(name: string, body: Document): Promise<boolean>;
   /** Writes a whole file over any other, or gives false if that is no longer the `expected` one. */

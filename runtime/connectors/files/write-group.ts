@@ -1,5 +1,6 @@
 /** Makes many local files durable together. Each still reaches the disk before it gets its name, and none is reported before its name has. */
-import { rmSync } from "node:fs";
+import { linkSync, rmSync, unlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Document } from "../../documents/document.js";
 import { flushFolder, type Group, writeTemporary } from "./atomic-write.js";
 
@@ -9,9 +10,24 @@ export class WriteGroup {
 
   /** Writes a body beside its path ahead of its turn. Many of these wait for the disk at once. */
   async prepare(path: string, body: Document, replaces: boolean): Promise<void> {
-    const temporary = await writeTemporary(path, body.chunks(true), replaces);
+    const temporary = await writeTemporary(path, body.soleChunk() ?? body.chunks(true), replaces);
     if (this.ready.has(body)) rmSync(temporary, { force: true });
     else this.ready.set(body, { path, temporary });
+  }
+
+  /** Gives a prepared body its name, if that is free and nothing else is amiss. Otherwise the usual way finds out what is. */
+  claim(path: string, body: Document): boolean {
+    const found = this.ready.get(body);
+    if (found?.path !== path) return false;
+    try {
+      linkSync(found.temporary, path);
+    } catch {
+      return false;
+    }
+    this.folders.add(dirname(path));
+    unlinkSync(found.temporary);
+    this.ready.delete(body);
+    return true;
   }
 
   /** What the write of a body to a path has in common with the others. */

@@ -33,7 +33,8 @@ async function writeOne(store: Store, execution: Execution, [name, document, opt
   const leaving = departures.waitingFor(store, name);
   if (leaving !== undefined) await departures.supersede(leaving);
   const ifExists = leaving === undefined ? (options?.ifExists ?? "fail") : "replace";
-  const written = await place(store, { name, body, ifExists, headerBytes: document.headerBytes });
+  const isClaimed = ifExists === "fail" && store instanceof FolderStore && store.claim(name, body);
+  const written = isClaimed ? name : await place(store, { name, body, ifExists, headerBytes: document.headerBytes });
   departures.wrote(store, written);
   return { name: written };
 }
