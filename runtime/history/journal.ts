@@ -12,6 +12,8 @@ export interface Entry {
   readonly serial: number;
   readonly process: string;
   readonly startedAt: number;
+  /** Set by the time that the journal is told of its end. */
+  readonly endedAt: number;
   /** The journal's own notes: its place among the runs that are going, and when it was last written, or 0. */
   place: number;
   writtenAt: number;
@@ -113,7 +115,7 @@ export class Journal {
   private joins(entry: Entry): boolean {
     const { open } = this;
     if (open === undefined || entry.serial !== open.last.serial + 1) return false;
-    if (Date.now() - (open.row[COLUMN.seenAt] as number) > 1 || !entry.isLike(open.last)) return false;
+    if (entry.endedAt - (open.row[COLUMN.seenAt] as number) > 1 || !entry.isLike(open.last)) return false;
     open.last = entry;
     open.row[COLUMN.id] = entry.id;
     (open.row[COLUMN.alike] as number)++;

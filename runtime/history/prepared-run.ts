@@ -47,7 +47,8 @@ export class PreparedRun implements Follower {
   begin(follower: Follower): void {
     const { recording, pool } = this;
     const { parameters, outlet = nowhere, signal, batch } = this.start;
-    const options = { id: recording.id, pool, signal, batch, logger: recording, observer: recording };
+    const { id, startedAt } = recording;
+    const options = { id, startedAt, pool, signal, batch, logger: recording, observer: recording };
     this.journal.begin(recording);
     this.follower = follower;
     this.process.start(parameters, outlet, options, this);

@@ -16,6 +16,7 @@ export class Recording implements Entry, Logger, Observer {
   readonly id: string;
   readonly serial: number;
   readonly startedAt = Date.now();
+  endedAt = this.startedAt;
   place = 0;
   writtenAt = 0;
   private execution: Execution | undefined;
@@ -63,6 +64,7 @@ export class Recording implements Entry, Logger, Observer {
   /** Notes how the run ended. */
   conclude(execution: Execution, failure: Failure | undefined): void {
     this.execution = execution;
+    this.endedAt = Date.now();
     if (failure !== undefined) this.facts.error = failureRecord(failure);
   }
 

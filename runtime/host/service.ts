@@ -88,7 +88,7 @@ export class Service {
           else metrics.failed++;
           metrics.documentsDone += execution.done;
           metrics.documentsFailed += execution.failed;
-          metrics.timed(Math.max(0, Date.now() - recording.startedAt) / 1000);
+          metrics.timed(Math.max(0, recording.endedAt - recording.startedAt) / 1000);
           if (failure !== undefined && !execution.hasReported(failure)) recording.error(failure.describe());
         }
         if (span?.isRecording()) describeRun(span, recording, failure);

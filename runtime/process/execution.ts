@@ -45,6 +45,8 @@ export interface RunOptions {
   readonly clock?: Clock;
   readonly observer?: Observer;
   readonly id?: string;
+  /** In epoch milliseconds, where the caller has read the clock for this run already. */
+  readonly startedAt?: number;
   /** Open connections that outlive the run. It then stands in for `env` and `connections`. */
   readonly pool?: ConnectionPool;
   /** Collects this run's one write together with those of other runs. */
@@ -78,7 +80,6 @@ const TURN_MILLISECONDS = 20;
 /** What all the steps of one run share. */
 export class Execution {
   readonly id: string;
-  readonly startedAt: Instant;
   readonly clock: Clock;
   readonly logger: Logger;
   readonly pool: ConnectionPool;
@@ -93,6 +94,7 @@ export class Execution {
   private counts: Map<Site, Tally> | undefined;
   private commits: { phase: Phase; action: () => Promise<void> }[] | undefined;
   private cleanups: ((succeeded: boolean) => Promise<void> | void)[] | undefined;
+  private readonly start: Instant | number;
   private locals: Map<object, unknown> | undefined;
   private reported: WeakSet<Failure> | undefined;
   private lastTurn: number | undefined;
@@ -104,13 +106,17 @@ export class Execution {
   ) {
     this.clock = options.clock ?? realClock;
     this.id = options.id ?? this.clock.uuid();
-    this.startedAt = this.clock.now();
+    this.start = options.startedAt ?? this.clock.now();
     this.logger = options.logger ?? standardError;
     this.signal = options.signal;
     this.observer = options.observer;
     this.call = options.call;
     this.pool = options.pool ?? new ConnectionPool(options);
     if (options.pool === undefined) this.onEnd(() => this.pool.close());
+  }
+
+  get startedAt(): Instant {
+    return typeof this.start === "number" ? Instant.fromEpochMilliseconds(this.start) : this.start;
   }
 
   get tallies(): Map<Site, Tally> {

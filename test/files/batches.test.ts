@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { folderWith } from "../support/cli.js";
@@ -78,6 +78,15 @@ test.each([
   await write(["a,1", "b,2", "a,3"], folder, ifExists);
   expect(contents(folder)).toEqual(expected);
   expect(statSync(join(folder, "a")).mode & 0o777).toBe(0o640);
+});
+
+test("folders are made as they are needed, and no write passes through a link that leads out", async () => {
+  const [folder, elsewhere] = [folderWith({ plain: "" }), folderWith()];
+  symlinkSync(elsewhere, join(folder, "link"));
+  symlinkSync(join(elsewhere, "file"), join(folder, "dangling"));
+  const rows = ["new/deep/a,1", "new/deep/b,2", "link/c,3", "dangling,4", "plain/d,5"];
+  expect(await write(rows, folder)).toEqual(["new/deep/a", "new/deep/b", "data", "data", "rejected"]);
+  expect([contents(join(folder, "new/deep")), contents(elsewhere)]).toEqual([{ a: "1", b: "2" }, {}]);
 });
 
 test("a name that a folder has fails alone", async () => {

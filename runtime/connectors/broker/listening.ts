@@ -4,8 +4,9 @@ import { setImmediate } from "node:timers/promises";
 import { Failure } from "../../failure.js";
 import type { Duration } from "../../values/instant.js";
 import type { Handled, ListenerHost } from "../listener.js";
+import { Acknowledgements } from "./acknowledgements.js";
 import { type Listening, persist } from "./attempts.js";
-import { type Consumer, type Queued, TAKE_BYTES } from "./back-end.js";
+import { type Queued, TAKE_BYTES } from "./back-end.js";
 import { Delivery } from "./delivery.js";
 import type { BrokerSession } from "./session.js";
 import { Slots } from "./slots.js";
@@ -37,27 +38,6 @@ const deliveryOf = (message: Queued): Delivery => new Delivery(message);
 function later<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => undefined);
   return promise;
-}
-
-/** Acknowledges batches in order. That can take two round trips, so work goes on until it is two batches ahead. */
-class Acknowledgements {
-  private last: Promise<void> | undefined;
-  private beforeLast: Promise<void> | undefined;
-
-  constructor(private readonly consumer: Consumer) {}
-
-  /** Resolves when those before the last but one are through. */
-  async through(position: number): Promise<void> {
-    const { last, beforeLast } = this;
-    const send = (): Promise<void> => this.consumer.acknowledgeThrough(position);
-    this.last = later(last === undefined ? send() : last.then(send));
-    this.beforeLast = last;
-    await beforeLast;
-  }
-
-  settled(): Promise<void> | undefined {
-    return this.last;
-  }
 }
 
 async function inOrder(listening: Listening): Promise<void> {

@@ -27,6 +27,13 @@ const presenceOf = (consumer: string): string => `flowc.reader.${consumer}`;
 const IN_PROGRESS = Buffer.from("+WPI");
 const PUT_BACK = Buffer.from("-NAK");
 
+/** The digits of a subject from one place up to the next dot. */
+function numberAt(subject: string, start: number): number {
+  let number = 0;
+  for (let at = start, digit; (digit = subject.charCodeAt(at) - 48) >= 0; at++) number = number * 10 + digit;
+  return number;
+}
+
 /** A request for messages that has not been answered in full. */
 interface Pull {
   readonly limit: number;
@@ -42,6 +49,7 @@ class NatsConsumer implements Consumer {
   private readonly shared = new Map<number, string>();
   private readonly reader = new MessageReader();
   private lastReply: string | undefined;
+  private nameAt = 0;
   private delivered = 0;
   private pulls = 0;
   private pull: Pull | undefined;
@@ -138,15 +146,16 @@ class NatsConsumer implements Consumer {
       if (code === 404 || code === 408 || /MaxBytes/.test(description)) return pull?.end();
       return this.failed(`the queue's consumer is gone (${code} ${description})`);
     }
-    // It goes `….consumer.count.position.delivered.…`.
-    const afterCount = reply.indexOf(".", reply.lastIndexOf(this.name) + this.name.length + 1);
+    // It goes `….consumer.count.position.delivered.…`, and the same text comes before the consumer each time.
+    if (!reply.startsWith(this.name, this.nameAt)) this.nameAt = reply.lastIndexOf(this.name);
+    const afterCount = reply.indexOf(".", this.nameAt + this.name.length + 1);
     const afterPosition = reply.indexOf(".", afterCount + 1);
-    const message = this.reader.read(Number(reply.slice(afterCount + 1, afterPosition)), received);
+    const message = this.reader.read(numberAt(reply, afterCount + 1), received);
     if (this.name === SHARED) {
       const isInHand = this.shared.has(message.position);
       this.shared.set(message.position, reply);
       if (isInHand) return pull?.end();
-    } else if (Number(reply.slice(afterPosition + 1, reply.indexOf(".", afterPosition + 1))) !== ++this.delivered) {
+    } else if (numberAt(reply, afterPosition + 1) !== ++this.delivered) {
       return this.failed("a message went missing on its way, and is fetched again");
     }
     if (pull === undefined) return this.failed("a message came late, and is fetched again");
