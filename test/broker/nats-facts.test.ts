@@ -1,5 +1,4 @@
-import { MsgImpl } from "@nats-io/nats-core/internal";
-import type { Msg } from "@nats-io/transport-node";
+import { type Msg, MsgImpl } from "@nats-io/transport-node";
 import { expect, test, vi } from "vitest";
 import { MessageReader, storedMessage } from "../../runtime/connectors/broker/nats/facts.js";
 
