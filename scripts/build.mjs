@@ -32,6 +32,7 @@ await bundle({
   together: {
     core: ["runtime/index.ts", "runtime/entries/fusion.ts", "runtime/entries/threads.ts"],
     running: ["compiler/cli/run-process.ts"],
+    checking: ["compiler/cli/checked.ts"],
   },
   plugins: [usePrecompiled],
   external: ["prettier", "esbuild", "pino", "@opentelemetry/api"],

@@ -1,7 +1,7 @@
 /** Turns generated TypeScript and the user's scripts into one JavaScript module. */
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build, type Message, type Plugin } from "esbuild";
+import { build, type Message, type Plugin, transform } from "esbuild";
 import { type CompileOptions, generate } from "../compile.js";
 import type { Module } from "../ir/declarations.js";
 import { usageError } from "./exit.js";
@@ -65,6 +65,8 @@ export async function link(root: string, modules: readonly Module[], options: Li
     !emit.trace &&
     !emit.tests &&
     modules.every(({ declarations }) => declarations.every(({ kind }) => kind !== "extern" && kind !== "connector"));
+  // esbuild's process starts on another core while this one emits.
+  const started = transform("").catch(() => undefined);
   const files = [];
   for (const module of modules) files.push(await generate(module, { ...emit, threads, out: OUT, pretty: false }));
   const entry = [
@@ -72,6 +74,7 @@ export async function link(root: string, modules: readonly Module[], options: Li
     `const modules = new Map([${files.map(({ source }, index) => `[${JSON.stringify(source)}, module${index}]`).join(", ")}]);`,
     main,
   ];
+  await started;
   const result = await build({
     stdin: { contents: entry.join("\n"), resolveDir: root },
     absWorkingDir: root,

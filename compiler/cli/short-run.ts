@@ -7,5 +7,6 @@ import { setFlagsFromString } from "node:v8";
  */
 export function optimiseLater(): void {
   // Later releases have no such flag, and complain of it.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
+  if (process.versions.node.startsWith("20."))
+    setFlagsFromString("--interrupt-budget=600000 --max-inlined-bytecode-size-cumulative=200");
 }
