@@ -149,9 +149,13 @@ export class Profile<T> implements Layout {
       const placement = placementOf(this, format, many, false);
       if (placement !== undefined) return placement.encodeStart(placement.document(listOf(records)));
       const frame = format.frame(this, many, false);
-      const writer = format.writer(this, many, false);
-      const count = this.writeAll(writer, records);
-      return Buffer.concat([frame.head, writer.take().subarray(frame.separator), frame.tail(count, writer.lines)]);
+      const kind = 4 + (many ? 1 : 0);
+      const writer = this.takeWriter(kind, format, many, false);
+      const before = writer.lines;
+      const tail = frame.tail(this.writeAll(writer, records), writer.lines - before);
+      const bytes = Buffer.concat([frame.head, writer.take().subarray(frame.separator), tail]);
+      this.idleWriters[kind] = writer;
+      return bytes;
     } catch (thrown) {
       throw asFailure(thrown, site);
     }
@@ -197,14 +201,12 @@ export class Profile<T> implements Layout {
 
   private spell(records: T | readonly T[], site: Site | undefined, format: Format): string {
     const many = Array.isArray(records);
-    // Making a writer costs more than writing a small message. One that has failed is not put back.
     const kind = (format === plainFormat ? 2 : 0) + (many ? 1 : 0);
     try {
       const placement = placementOf(this, format, many, true);
       if (placement !== undefined) return placement.document(listOf(records));
       const frame = format.frame(this, many, true);
-      const writer = this.idleWriters[kind] ?? format.writer(this, many, true);
-      this.idleWriters[kind] = undefined;
+      const writer = this.takeWriter(kind, format, many, true);
       const count = this.writeAll(writer, records);
       const { lines } = writer;
       const text = frame.around(writer.takeText(), count, lines);
@@ -213,6 +215,13 @@ export class Profile<T> implements Layout {
     } catch (thrown) {
       throw asFailure(thrown, site);
     }
+  }
+
+  /** Making a writer costs more than writing a small message, so one that has not failed is put back under its kind. */
+  private takeWriter(kind: number, format: Format, many: boolean, decoded: boolean): Writer {
+    const writer = this.idleWriters[kind] ?? format.writer(this, many, decoded);
+    this.idleWriters[kind] = undefined;
+    return writer;
   }
 
   private writeAll(writer: Writer, records: T | readonly T[]): number {
