@@ -11,7 +11,7 @@ import { ResultRows } from "./result-rows.js";
 import { SqlSession } from "./session.js";
 
 /** Waiting documents are copied by each collection of garbage, so a larger batch costs more than its round trips save. */
-const BATCH_SIZE = 4096;
+const BATCH_SIZE = 3072;
 
 type KeyedRequest = Required<WriteRequest>;
 type InsertRequest = [table: WriteRequest[0], record: WriteRequest[1]];
