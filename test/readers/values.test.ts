@@ -155,7 +155,7 @@ test.each([
   ["datetime", ["2024-02-29T23:59:59", "0000-01-01 00:00:00.120"]],
   ["instant", ["2024-02-29T23:59:59Z", "9999-12-31T20:50:50.999Z"]],
 ])("%j is read the same from its bytes as from its text", (type, samples) => {
-  const edit = fc.tuple(fc.nat(24), fc.nat(1), fc.constantFrom("", ..."0123456789.,-:eTZ/"));
+  const edit = fc.tuple(fc.nat(24), fc.nat(1), fc.constantFrom("", ...Array.from("0123456789.,-:eTZ/")));
   const dialect = fc.constantFrom([{}, "|"], [{}, ";"], [{ decimalMark: "," }, "|"], [{ decimalMark: "." }, ";"]);
   const outcome = (result) => (result?.bad === undefined ? result : "bad");
   const property = fc.property(
