@@ -169,11 +169,9 @@ test("a bundle runs with Node alone, and serves with libsql beside it", async ()
   const folder = folderWith({ "in.csv": Buffer.from("id,name,price\n1,Cr\xe8me \x80,0.10\n", "latin1") });
   expect((await flowc(project, ["bundle", "--out", join(folder, "app.mjs")])).status).toBe(0);
   const bundled = readFileSync(join(folder, "app.mjs"), "utf8").replaceAll("\\\n", "");
-  const ownPaths = [
-    projectRoot,
-    relative(project, join(projectRoot, "dist")),
-    relative(project, join(projectRoot, "node_modules")),
-  ];
+  const ownPaths = ["dist", "node_modules"]
+    .map((name) => join(projectRoot, name))
+    .flatMap((path) => [path, relative(project, path)]);
   expect(ownPaths.filter((path) => bundled.includes(path))).toEqual([]);
   expect(await node(folder, "app.mjs", "run", "Bill", "--param", "input=in.csv")).toBe(INVOICES);
 
