@@ -50,7 +50,7 @@ export function smallUnits(row: Row, field: number, scale: number): number {
 }
 
 /** The digits of a number as an integer, leaving the count of those after the mark in the row's `places`; else NaN. */
-export function unitsAt(row: Row, field: number): number {
+function unitsAt(row: Row, field: number): number {
   const flags = row.flags(field);
   if ((flags & (SCALAR | ESCAPED)) !== SCALAR) return NaN;
   const { bytes } = row.table;

@@ -1,3 +1,4 @@
+import { lowestBit } from "../values/digit-words.js";
 import type { KeyCache } from "./key-cache.js";
 import type { Layout } from "./layout.js";
 import type { DecimalMarks } from "./number-text.js";
@@ -219,12 +220,11 @@ export class Table {
       if ((four & STOPS) !== 0) break;
       met |= four;
     }
-    const stops = four & STOPS;
-    const stop = stops & (0 - stops);
-    met |= four & ((stop - 1) | 0);
+    const stop = lowestBit(four & STOPS);
+    met |= four & ~(-1 << stop);
     met |= met >> 16;
     this.passed = (met | (met >> 8)) & (SPECIAL | WIDE);
-    return (at + ((31 - Math.clz32(stop)) >> 3)) | 0;
+    return (at + (stop >> 3)) | 0;
   }
 
   /** The slot of the last item of a list that has some. */

@@ -1,6 +1,6 @@
 /** Values as bytes, which cost the garbage collector nothing while they wait. Only the codec that wrote them can read them. */
 import { LONGEST_COPIED_SLICE, mayShare } from "../formats/sharing.js";
-import { type ByteBuffer, escapes } from "../formats/writing/byte-buffer.js";
+import { type ByteBuffer, verbatim } from "../formats/writing/byte-buffer.js";
 import { LocalDate, LocalDateTime, LocalTime } from "../values/calendar.js";
 import { packValue, unpackValue } from "../values/codec.js";
 import { Decimal } from "../values/decimal.js";
@@ -25,7 +25,6 @@ const HELD = 13;
 const HEAD_BYTES = 5;
 
 const CONSTANTS = [undefined, null, false, true];
-const verbatim = escapes((character) => character);
 
 function putHead(out: ByteBuffer, tag: number, detail: number): void {
   out.reserve(HEAD_BYTES);

@@ -5,7 +5,7 @@ import { type CsvOptions, dataName, type Layout } from "../layout.js";
 import { isMultiRecord } from "../lines/structure.js";
 import { swapMarks } from "../number-text.js";
 import type { Writer } from "../writer.js";
-import { type Constant, constant, type Escapes, escapes, isVerbatim } from "../writing/byte-buffer.js";
+import { type Constant, constant, type Escapes, escapes, isVerbatim, verbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { compileLineSlots, type LineSlot, LineWriter } from "../writing/line-writer.js";
 import { planCache } from "../writing/plans.js";
@@ -38,7 +38,6 @@ const FORMULA = /^'*[=@+\-\t\r]/;
 const SIGNED_NUMBER = /^[+-][0-9 ()./-]*$/;
 const COMMA = 0x2c;
 const BYTE_ORDER_MARK = 0xfeff;
-const verbatim = escapes((character) => character);
 
 /** 1 for each character that a formula, or one that is guarded already, may start with. */
 const FORMULA_STARTS = Uint8Array.from({ length: 256 }, (_, code) =>

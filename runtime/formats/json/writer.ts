@@ -3,7 +3,7 @@ import type { Frame } from "../format.js";
 import { dataName, type FieldLayout, type JsonLinesOptions, type JsonOptions, type Layout } from "../layout.js";
 import { nameOfStep } from "../paths.js";
 import type { Writer } from "../writer.js";
-import { type Constant, constant, escapes, isVerbatim } from "../writing/byte-buffer.js";
+import { type Constant, constant, escapes, isVerbatim, verbatim } from "../writing/byte-buffer.js";
 import { targetCharset, textFrame } from "../writing/encoding.js";
 import { lineStart, planCache, type Slot, slotCache, unfit, writtenPath } from "../writing/plans.js";
 import type { ValueKind, WriterPlan } from "../writing/record-writer.js";
@@ -29,7 +29,6 @@ const OPEN_BRACKET = 0x5b;
 const AFTER_STRING = constant('"');
 const NULL = constant("null");
 const inString = escapes((character) => JSON.stringify(character).slice(1, -1));
-const verbatim = escapes((character) => character);
 
 const keyText = (step: string, indent: number): string =>
   `${JSON.stringify(nameOfStep(step))}:${indent > 0 ? " " : ""}`;

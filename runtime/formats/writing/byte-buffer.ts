@@ -56,6 +56,9 @@ export function escapes(rule: (character: string) => string | undefined, ceiling
   return { special, replacements, ceiling, pattern: new RegExp(`[${members}]`), suspect };
 }
 
+/** Every character as it is. */
+export const verbatim = escapes((character) => character);
+
 /** Whether some UTF-8 bytes, with their slot's flags, can be written as they are. */
 export const isVerbatim = (words: DataView, start: number, end: number, flags: number, rules: Escapes): boolean =>
   (flags & rules.suspect) === 0 || !holdsSpecial(words, start, end, rules);
